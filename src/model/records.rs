@@ -1,0 +1,141 @@
+//! What the runner saw, request by request, and the figures that follow from it.
+//! All times are seconds since the cell began.
+
+use super::{Figures, Latency, Phase, Positive, Seconds, Speed, Tokens, stats};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Records {
+    /// The timed part of the cell. Without one, it runs from the first request to the last token.
+    pub window: Option<Window>,
+    pub requests: Vec<RequestRecord>,
+}
+
+/// Holds the tokens that arrive after `start` and no later than `end`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Window {
+    pub start: f64,
+    pub end: f64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct RequestRecord {
+    pub sent: f64,
+    pub prompt_tokens: Option<Tokens>,
+    pub cached_tokens: Option<Tokens>,
+    /// In time order. Chunks may be left out, except the first, the last, and those on either side
+    /// of the window's start and just before its end: the figures depend on no others.
+    pub progress: Vec<Checkpoint>,
+    pub ending: Ending,
+}
+
+/// By `at`, the request had received `tokens` in all.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Checkpoint {
+    pub at: f64,
+    pub tokens: Tokens,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Completed,
+    /// Still running when the cell ended.
+    Cut,
+    Failed,
+}
+
+impl Records {
+    pub fn figures(&self, phase: Phase) -> Figures {
+        let waits: Vec<f64> = self.requests.iter().filter_map(RequestRecord::wait).map(|s| s * 1000.0).collect();
+        let prompts = self.samples(|request| Some(request.prompt_tokens?.0 as f64));
+        let shared = Figures {
+            ttft: Latency::of_samples(&waits),
+            prompt_tokens: stats::median(&prompts).map(|tokens| Tokens(tokens.round() as u64)),
+            failed: Some(self.count(|request| request.ending == Ending::Failed)),
+            ..Figures::default()
+        };
+        match phase {
+            Phase::Prefill => self.prefill(shared),
+            Phase::Decode | Phase::EndToEnd => self.generation(shared),
+        }
+    }
+
+    fn prefill(&self, shared: Figures) -> Figures {
+        let speeds = self.samples(|request| {
+            let cached = request.cached_tokens.map_or(0, |tokens| tokens.0);
+            let computed = request.prompt_tokens?.0.saturating_sub(cached);
+            (request.ending != Ending::Failed).then_some(computed as f64 / request.wait()?)
+        });
+        Figures { total: stats::median(&speeds).and_then(Speed::new), completed: Some(speeds.len() as u64), ..shared }
+    }
+
+    fn generation(&self, shared: Figures) -> Figures {
+        let window = self.window.unwrap_or_else(|| self.whole_span());
+        let length = window.end - window.start;
+        let tokens = self.requests.iter().map(|request| request.tokens_in(window)).fold(0, u64::saturating_add);
+        let speeds = self.samples(|request| request.speed_in(window));
+        let gaps: Vec<f64> = speeds.iter().map(|speed| 1000.0 / speed).collect();
+        let busy: f64 = self.samples(|request| request.generating_in(window)).iter().sum();
+        Figures {
+            total: Speed::new(tokens as f64 / length),
+            per_request: stats::median(&speeds).and_then(Speed::new),
+            tbt: Latency::of_samples(&gaps),
+            avg_active: Positive::new(busy / length),
+            completed: Some(self.count(|request| {
+                request.ending == Ending::Completed && request.progress.last().is_some_and(|last| window.holds(last))
+            })),
+            output_tokens: Some(Tokens(tokens)),
+            measured: Seconds::new(length),
+            ..shared
+        }
+    }
+
+    fn whole_span(&self) -> Window {
+        let starts = self.requests.iter().map(|request| request.sent);
+        let ends = self.requests.iter().filter_map(|request| Some(request.progress.last()?.at));
+        Window { start: starts.reduce(f64::min).unwrap_or(0.0), end: ends.reduce(f64::max).unwrap_or(0.0) }
+    }
+
+    fn samples(&self, sample: impl Fn(&RequestRecord) -> Option<f64>) -> Vec<f64> {
+        self.requests.iter().filter_map(sample).collect()
+    }
+
+    fn count(&self, test: impl Fn(&RequestRecord) -> bool) -> u64 {
+        self.requests.iter().filter(|request| test(request)).count() as u64
+    }
+}
+
+impl Window {
+    fn holds(self, checkpoint: &Checkpoint) -> bool {
+        self.start < checkpoint.at && checkpoint.at <= self.end
+    }
+}
+
+impl RequestRecord {
+    fn wait(&self) -> Option<f64> {
+        Some(self.progress.first()?.at - self.sent).filter(|seconds| *seconds > 0.0)
+    }
+
+    fn tokens_by(&self, time: f64) -> u64 {
+        self.progress.iter().rfind(|checkpoint| checkpoint.at <= time).map_or(0, |checkpoint| checkpoint.tokens.0)
+    }
+
+    fn tokens_in(&self, window: Window) -> u64 {
+        self.tokens_by(window.end).saturating_sub(self.tokens_by(window.start))
+    }
+
+    /// The tokens of the first chunk were made before the clock starts, so they do not count.
+    fn speed_in(&self, window: Window) -> Option<f64> {
+        let mut inside = self.progress.iter().filter(|checkpoint| window.holds(checkpoint));
+        let (first, last) = (inside.next()?, inside.next_back()?);
+        let tokens = last.tokens.0.saturating_sub(first.tokens.0);
+        Speed::new(tokens as f64 / (last.at - first.at)).map(Speed::get)
+    }
+
+    fn generating_in(&self, window: Window) -> Option<f64> {
+        let end = match self.ending {
+            Ending::Cut => window.end,
+            Ending::Completed | Ending::Failed => self.progress.last()?.at.min(window.end),
+        };
+        Some((end - self.progress.first()?.at.max(window.start)).max(0.0))
+    }
+}

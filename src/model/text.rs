@@ -1,0 +1,100 @@
+//! Free text that is safe to publish.
+
+use std::fmt;
+use std::ops::Deref;
+
+use super::redact::{self, REDACTED};
+
+/// Text without secrets, home directories or control characters. Every constructor redacts, so a
+/// run cannot hold text that went round it. It still needs escaping for each output.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Text(Box<str>);
+
+/// A message from a server can be a whole page.
+const MESSAGE_CHARS: usize = 300;
+
+impl Text {
+    /// One line, such as a name or a reason of our own wording.
+    pub fn new(text: &str) -> Self {
+        Self(redact::redact(&printable(text)).replace(['\n', '\t'], " ").trim().into())
+    }
+
+    /// As [`Text::new`], but `None` when blank.
+    pub fn line(text: &str) -> Option<Self> {
+        Self::new(text).unless_blank()
+    }
+
+    /// A command or notes, which keep their lines. `None` when blank.
+    pub fn block(text: &str) -> Option<Self> {
+        Self(redact::redact(&printable(text)).trim_start_matches('\n').trim_end().into()).unless_blank()
+    }
+
+    /// What a server or another tool said, shortened, and without the hosts and addresses that errors quote.
+    pub fn message(text: &str) -> Self {
+        let whole = Self::new(text).without_addresses();
+        match whole.char_indices().nth(MESSAGE_CHARS) {
+            Some((end, _)) => Self::new(&format!("{}…", &whole[..end])),
+            None => whole,
+        }
+    }
+
+    /// The value of a named option, which is a secret if the name says so.
+    pub fn value_of(name: &str, value: &str) -> Option<Self> {
+        Self::line(if redact::is_secret_name(name) { REDACTED } else { value })
+    }
+
+    /// For text that a machine wrote, where nobody chose to publish an address.
+    pub fn without_addresses(&self) -> Self {
+        Self(redact::hide_addresses(&self.0).into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    fn unless_blank(self) -> Option<Self> {
+        (!self.0.is_empty()).then_some(self)
+    }
+}
+
+/// Drops what could steer a terminal, break XML or reorder the text around it.
+/// Runs before redaction, so that an invisible character cannot hide a secret's name.
+fn printable(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\n' | '\t' => kept.push(c),
+            '\r' if chars.peek() == Some(&'\n') => {}
+            '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => kept.push('\n'),
+            '\u{1b}' if chars.next_if_eq(&'[').is_some() => {
+                while chars.next_if(|c| c.is_ascii_digit() || *c == ';').is_some() {}
+                chars.next_if(char::is_ascii_alphabetic);
+            }
+            '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {}
+            _ if c.is_control() => {}
+            _ => kept.push(c),
+        }
+    }
+    kept
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl AsRef<str> for Text {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}

@@ -1,0 +1,4 @@
+//! Drives the binary as a user would. A module per feature.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod support;
