@@ -1,6 +1,21 @@
 //! Bytes to runs: a file per format, recognised by content.
 
-use crate::model::{Detail, Run};
+mod encoding;
+mod fault;
+mod json;
+mod limits;
+mod own;
+mod readers;
+mod recognise;
+mod verdict;
+
+use std::path::Path;
+
+pub use encoding::decode_text;
+pub use limits::check_limits;
+pub use own::{to_json, to_json_with_records};
+
+use crate::model::{Detail, Run, holds_secret};
 
 /// What one file holds.
 #[derive(Debug, Default)]
@@ -48,30 +63,25 @@ pub struct Tool {
 }
 
 pub fn tools() -> impl Iterator<Item = &'static Tool> {
-    [].iter()
+    readers::FORMATS.iter().filter_map(|format| format.tool.as_ref())
 }
 
 /// Reads a result file, within the size limit.
-pub fn read_file(_path: &std::path::Path) -> Result<Reading, ReadError> {
-    Err(ReadError::NoSpeedTest("no reader knows it".into()))
+pub fn read_file(path: &Path) -> Result<Reading, ReadError> {
+    read_bytes(encoding::load(path)?)
 }
 
-/// Refuses a run that passes the limits on axes and measurements.
-pub fn check_limits(_run: &Run) -> Result<(), ReadError> {
-    Ok(())
-}
-
-/// Text as editors and shells save it: UTF-8 or UTF-16, with or without a BOM.
-pub fn decode_text(bytes: Vec<u8>) -> Result<String, ReadError> {
-    String::from_utf8(bytes).map_err(|error| ReadError::Damaged(error.to_string()))
-}
-
-/// The run in our own format, with summary figures.
-pub fn to_json(_run: &Run) -> String {
-    String::new()
-}
-
-/// The run in our own format, with per-request records where it has them.
-pub fn to_json_with_records(_run: &Run) -> String {
-    String::new()
+/// Reads the content of a result file. Touches nothing else.
+pub fn read_bytes(bytes: Vec<u8>) -> Result<Reading, ReadError> {
+    let (text, encoding_warning) = encoding::decode_result(encoding::unpack(bytes)?)?;
+    let secret_warning = holds_secret(&text).then(|| {
+        "holds a key, token or password. It is left out of every output, but whoever gets this file can read it: \
+         remove it from the file before you commit or share it, and replace it if you already have"
+            .to_owned()
+    });
+    let mut text = text.into_bytes();
+    let findings = recognise::read(&mut text).map_err(|fault| fault.locate(&text))?;
+    findings.parts.iter().try_for_each(|part| check_limits(&part.run))?;
+    let losses = findings.losses.into_iter().map(|loss| loss.locate(&text).to_string());
+    Ok(Reading { parts: findings.parts, warnings: losses.chain(encoding_warning).chain(secret_warning).collect() })
 }

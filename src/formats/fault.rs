@@ -1,0 +1,32 @@
+//! Why a file, or a piece of one, cannot be read.
+
+use super::ReadError;
+
+/// A [`ReadError`] whose place is still a byte offset.
+#[derive(Debug)]
+pub enum Fault {
+    /// Says what the file is instead.
+    NoSpeedTest(String),
+    /// Says what is wrong at this offset, and the remedy.
+    At(usize, String),
+    /// Says what is wrong with the file as a whole, and the remedy.
+    Whole(String),
+}
+
+impl Fault {
+    pub fn locate(self, text: &[u8]) -> ReadError {
+        match self {
+            Self::NoSpeedTest(what) => ReadError::NoSpeedTest(what),
+            Self::At(offset, what) => ReadError::Damaged(format!("{}: {what}", place(text, offset))),
+            Self::Whole(what) => ReadError::Damaged(what),
+        }
+    }
+}
+
+/// `line 3, column 14`, in characters, as an editor counts.
+pub fn place(text: &[u8], offset: usize) -> String {
+    let before = &text[..offset.min(text.len())];
+    let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+    let column = before[line_start..].iter().filter(|byte| !(0x80..0xc0).contains(*byte)).count() + 1;
+    format!("line {}, column {column}", memchr::memchr_iter(b'\n', before).count() + 1)
+}

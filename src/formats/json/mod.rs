@@ -1,0 +1,11 @@
+//! JSON as people save it. Every reader gets its input through here, so each accepts the same forms.
+
+mod lists;
+mod object;
+mod scan;
+mod values;
+
+pub use lists::{Axis, Cells, List, Samples};
+pub use object::Object;
+pub use scan::{Piece, Scanner, syntax_fault};
+pub use values::{Count, Flag, Number, Words};

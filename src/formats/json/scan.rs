@@ -1,0 +1,222 @@
+//! Finds the JSON objects in a file: alone, in a list or one to a line, among log lines.
+//! One pass also enforces the nesting limit, which serde skips in ignored fields, and repairs `NaN`.
+
+use std::mem;
+use std::ops::Range;
+
+use serde::de::IgnoredAny;
+
+use super::Object;
+use super::object::parse_at;
+use crate::formats::fault::Fault;
+use crate::formats::limits::MAX_DEPTH;
+
+/// No format has nearly this many keys at its top level.
+const MAX_KEYS: usize = 1024;
+
+pub enum Piece<'a> {
+    /// Its brackets match; its syntax is not checked yet.
+    Object(Object<'a>),
+    /// An object that follows other text on its line, and so may be part of a log message.
+    Quoted(Object<'a>),
+    /// The file ends inside the object or list that starts at this offset.
+    CutOff(usize, Fault),
+}
+
+pub struct Scanner<'a> {
+    rest: &'a mut [u8],
+    offset: usize,
+    open_list: Option<usize>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a mut [u8]) -> Self {
+        Self { rest: text, offset: 0, open_list: None }
+    }
+
+    pub fn next_piece(&mut self) -> Result<Option<Piece<'a>>, Fault> {
+        loop {
+            let skipped = match &*self.rest {
+                [] => return Ok(self.open_list.take().map(|list| Piece::CutOff(self.offset, unclosed_list(list)))),
+                [b' ' | b'\t' | b'\r' | b'\n' | b',', ..] => 1,
+                [0xef, 0xbb, 0xbf, ..] => 3,
+                [b'[', after @ ..] if opens_list(after) => {
+                    self.open_list = Some(self.offset);
+                    1
+                }
+                [b']', ..] => {
+                    self.open_list = None;
+                    1
+                }
+                rest if opens_object(rest) => return self.object().map(Some),
+                rest if is_fragment(rest) => {
+                    let what = "this JSON lies outside any object. Look for a missing or stray bracket before it";
+                    return Err(Fault::At(self.offset, what.into()));
+                }
+                _ => match self.log_line() {
+                    Some(object) => return Ok(Some(Piece::Quoted(object))),
+                    None => 0,
+                },
+            };
+            self.advance(skipped);
+        }
+    }
+
+    fn advance(&mut self, length: usize) -> &'a [u8] {
+        let (passed, rest) = mem::take(&mut self.rest).split_at_mut(length);
+        self.rest = rest;
+        self.offset += length;
+        passed
+    }
+
+    fn take_object(&mut self, length: usize, keys: Vec<Range<usize>>) -> Object<'a> {
+        let offset = self.offset;
+        Object::new(str::from_utf8(self.advance(length)).unwrap_or_default(), offset, keys)
+    }
+
+    fn object(&mut self) -> Result<Piece<'a>, Fault> {
+        let start = self.offset;
+        match outline(self.rest, usize::from(self.open_list.is_some())) {
+            Outline::Closed(length, keys) => Ok(Piece::Object(self.take_object(length, keys))),
+            Outline::TooDeep(at) => Err(too_deep(start + at)),
+            Outline::Open => {
+                self.open_list = None;
+                let rest = str::from_utf8(self.advance(self.rest.len())).unwrap_or_default();
+                let fault = parse_at::<IgnoredAny>(rest, start).err().unwrap_or_else(|| unclosed_list(start));
+                if holds_later_row(rest) { Err(fault) } else { Ok(Piece::CutOff(start, fault)) }
+            }
+        }
+    }
+
+    /// Passes a line that is not JSON, as far as an object that a logger may have put a prefix to.
+    fn log_line(&mut self) -> Option<Object<'a>> {
+        let end = memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len());
+        let brace = memchr::memchr(b'{', &self.rest[..end]).filter(|brace| opens_object(&self.rest[*brace..]));
+        if let Some(brace) = brace {
+            if self.rest[brace + 1..end].trim_ascii().is_empty() {
+                self.advance(brace);
+                return None;
+            }
+            if let Outline::Closed(length, keys) = outline(&mut self.rest[brace..end], 0) {
+                self.advance(brace);
+                return Some(self.take_object(length, keys));
+            }
+        }
+        self.advance(end);
+        None
+    }
+}
+
+/// What is wrong with a text in which no object was found, if it is not JSON of another kind.
+pub fn syntax_fault(text: &mut [u8]) -> Option<Fault> {
+    if let Outline::TooDeep(at) = outline(text, 0) {
+        return Some(too_deep(at));
+    }
+    let text = str::from_utf8(text).ok()?;
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    values.any(|value| value.is_err()).then(|| parse_at::<IgnoredAny>(text, 0).err())?
+}
+
+fn too_deep(offset: usize) -> Fault {
+    Fault::At(offset, format!("the nesting is deeper than the limit of {MAX_DEPTH} levels. Remove that field"))
+}
+
+fn unclosed_list(offset: usize) -> Fault {
+    Fault::At(offset, "the file ends inside this list, so it was cut off. Copy it again, or rerun the test".into())
+}
+
+fn opens_object(text: &[u8]) -> bool {
+    let after = text.strip_prefix(b"{").map(<[u8]>::trim_ascii_start);
+    matches!(after, Some([] | [b'"' | b'}', ..]))
+}
+
+/// Tells a list of rows from `[INFO]`. Log lines may come between the bracket and the first row.
+fn opens_list(after: &[u8]) -> bool {
+    matches!(after.iter().find(|byte| !b" \t".contains(byte)), None | Some(b'{' | b']' | b'\r' | b'\n'))
+}
+
+/// The rest of an object that closed too early. Passing over it would lose measurements in silence.
+fn is_fragment(text: &[u8]) -> bool {
+    let is_key = || string_end(text, 0).is_some_and(|end| text[end + 1..].starts_with(b":"));
+    text.starts_with(b"}") || (text.starts_with(b"\"") && is_key())
+}
+
+/// Whether an unclosed object swallowed whole rows, and so is damage rather than the file's cut-off end.
+fn holds_later_row(text: &str) -> bool {
+    let Some(first_key) = text.split('"').nth(1) else { return false };
+    let key = format!("\"{first_key}\"");
+    text.match_indices(&key).skip(1).any(|(at, _)| text[..at].trim_end().ends_with('{'))
+}
+
+enum Outline {
+    /// The length, and where the keys of the top level are.
+    Closed(usize, Vec<Range<usize>>),
+    TooDeep(usize),
+    Open,
+}
+
+static MATTERS: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = matches!(byte as u8, b'"' | b'{' | b'}' | b'[' | b']' | b'N' | b'n' | b'I' | b'i');
+        byte += 1;
+    }
+    table
+};
+
+fn outline(text: &mut [u8], outer_depth: usize) -> Outline {
+    let (mut at, mut depth, mut keys) = (0, 0, Vec::new());
+    while let Some(skipped) = text[at..].iter().position(|byte| MATTERS[usize::from(*byte)]) {
+        at += skipped;
+        match text[at] {
+            b'"' => {
+                let Some(end) = string_end(text, at) else { break };
+                if depth == 1 && keys.len() < MAX_KEYS && text[end + 1..].trim_ascii_start().starts_with(b":") {
+                    keys.push(at + 1..end);
+                }
+                at = end;
+            }
+            b'{' | b'[' if outer_depth + depth == MAX_DEPTH => return Outline::TooDeep(at),
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth <= 1 => return Outline::Closed(at + 1, keys),
+            b'}' | b']' => depth -= 1,
+            _ => at = quote_non_finite(text, at),
+        }
+        at += 1;
+    }
+    Outline::Open
+}
+
+fn string_end(text: &[u8], opening_quote: usize) -> Option<usize> {
+    let mut at = opening_quote + 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', text.get(at..)?)?;
+        if text[at] == b'"' {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+/// Turns Python's and C's bare words for non-finite numbers into strings that `Number` reads.
+/// Each keeps its length, so that no copy is needed and columns stay right. Returns its last offset.
+fn quote_non_finite(text: &mut [u8], at: usize) -> usize {
+    const SPELLINGS: [(&[u8], &[u8]); 7] = [
+        (b"Infinity", b"\"inf\"   "),
+        (b"-Infinity", b"\"-inf\"   "),
+        (b"NaN", b"\"\" "),
+        (b"nan", b"\"\" "),
+        (b"-nan", b"\"\"  "),
+        (b"inf", b"\"\" "),
+        (b"-inf", b"\"\"  "),
+    ];
+    let start = at - usize::from(text[..at].ends_with(b"-"));
+    match SPELLINGS.iter().find(|(bare, _)| text[start..].starts_with(bare)) {
+        Some((_, quoted)) => {
+            text[start..start + quoted.len()].copy_from_slice(quoted);
+            start + quoted.len() - 1
+        }
+        None => at,
+    }
+}

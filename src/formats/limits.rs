@@ -1,0 +1,51 @@
+//! What is too large to be a speed test. Each limit is refused by name, before the memory is spent.
+
+use std::collections::BTreeSet;
+
+use super::ReadError;
+use crate::model::{Phase, Run, human};
+
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
+pub const MAX_DEPTH: usize = 128;
+pub const MAX_AXIS: usize = 256;
+pub const MAX_MEASUREMENTS: usize = 16_384;
+/// Of the per-request lists that a reader has to keep.
+pub const MAX_SAMPLES: usize = 1 << 20;
+pub const MAX_TEXT_BYTES: usize = 1 << 20;
+
+/// Refuses a run that passes the limits on axes and measurements.
+pub fn check_limits(run: &Run) -> Result<(), ReadError> {
+    if run.measurements.len() > MAX_MEASUREMENTS {
+        return Err(ReadError::Damaged(too_many_measurements()));
+    }
+    if run.measurements.len() <= MAX_AXIS {
+        return Ok(());
+    }
+    for phase in Phase::ALL {
+        let cells = || run.measurements.iter().filter(|measurement| measurement.phase == phase);
+        let contexts = cells().map(|cell| cell.context).collect::<BTreeSet<_>>().len();
+        let loads = cells().map(|cell| cell.load).collect::<BTreeSet<_>>().len();
+        check_grid(contexts, loads, 0).map_err(ReadError::Damaged)?;
+    }
+    Ok(())
+}
+
+/// For a reader that is about to fill a grid with `cells` measurements.
+pub fn check_grid(contexts: usize, loads: usize, cells: usize) -> Result<(), String> {
+    for (values, axis) in [(contexts, "context lengths"), (loads, "loads")] {
+        if values > MAX_AXIS {
+            return Err(format!(
+                "has {} {axis}, and the limit is {MAX_AXIS} values an axis. Split it into smaller runs",
+                human::count(values as u64)
+            ));
+        }
+    }
+    if cells > MAX_MEASUREMENTS { Err(too_many_measurements()) } else { Ok(()) }
+}
+
+pub fn too_many_measurements() -> String {
+    format!(
+        "has more than the limit of {} measurements a run. Split it into smaller runs",
+        human::count(MAX_MEASUREMENTS as u64)
+    )
+}

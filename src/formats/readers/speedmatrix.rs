@@ -1,0 +1,24 @@
+//! Our own results, from the runner or from a published `data.json`.
+
+use super::Format;
+use crate::formats::fault::Fault;
+use crate::formats::json::Object;
+use crate::formats::{Part, Tool, own};
+
+pub static FORMAT: Format = Format {
+    tool: Some(Tool {
+        name: "speedmatrix",
+        how: "speedmatrix times prefill with a cold prompt cache. For decode it warms the cache, keeps a fixed number \
+              of requests in flight, and counts the tokens of a window that opens once all of them are generating.",
+        drives: "A server, with a fixed number of requests in flight",
+        total: "Tokens in a window without ramp-up",
+        per_request: "Median over requests, inside the window",
+        ttft: "Median; cold for prefill, warm for decode",
+    }),
+    recognises: |object| object.scalar("format").is_some_and(|format| format == own::NAME),
+    read: |objects| objects.iter().map(part).collect(),
+};
+
+fn part(object: &Object) -> Result<Part, Fault> {
+    Ok(Part { run: own::read(object)?, setup: Vec::new(), private_setup: 0, sweeps: false })
+}

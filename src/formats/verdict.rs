@@ -1,0 +1,40 @@
+//! The status that figures earn, whatever tool took them.
+
+use crate::model::{Figures, Outcome, Text, human};
+
+/// No server makes this many tokens a second, and no test waits this many milliseconds.
+const BEYOND_BELIEF: f64 = 1e9;
+
+/// Valid, unless requests failed, nothing was measured, or a figure cannot be true.
+pub fn judge(figures: Figures) -> Outcome {
+    let failed = figures.failed.unwrap_or(0);
+    let speeds = [("total speed", figures.total), ("per-request speed", figures.per_request)];
+    let latencies = [("TTFT", figures.ttft), ("time between tokens", figures.tbt)];
+    let mut stated = (speeds.iter().filter_map(|(name, speed)| Some((*name, speed.as_ref()?.get(), "tok/s"))))
+        .chain(latencies.iter().filter_map(|(name, latency)| Some((*name, latency.as_ref()?.typical.get(), "ms"))))
+        .peekable();
+    if stated.peek().is_none() {
+        return Outcome::Failed(match failed {
+            0 => Text::new("the file holds no speed or latency for it"),
+            _ => failures(failed, None),
+        });
+    }
+    if let Some((name, value, unit)) = stated.find(|(_, value, _)| *value >= BEYOND_BELIEF) {
+        return Outcome::Implausible(Text::new(&format!("the file gives a {name} of {value:.3e} {unit}")));
+    }
+    if failed > 0 {
+        let reason = failures(failed, figures.completed);
+        return Outcome::Partial(figures, reason);
+    }
+    Outcome::Valid(figures)
+}
+
+/// `3 of 64 requests failed`
+fn failures(failed: u64, completed: Option<u64>) -> Text {
+    Text::new(&match completed.filter(|completed| *completed > 0) {
+        Some(completed) => {
+            format!("{} of {} requests failed", human::count(failed), human::count(failed.saturating_add(completed)))
+        }
+        None => format!("{} failed", human::counted(failed as usize, "request")),
+    })
+}
