@@ -1,0 +1,102 @@
+//! The parts of one run, made into that run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::rows;
+use crate::formats::Part;
+use crate::model::{Detail, Measurement, Run, Text};
+
+/// The run, and the setup that all its parts share.
+pub fn combine(mut parts: Vec<Part>) -> (Run, Vec<Detail>) {
+    let sweeps = parts.iter().all(|part| part.sweeps);
+    let is_alone = parts.len() == 1;
+    let (mut run, setup) = match parts.pop_if(|_| is_alone) {
+        Some(part) => (part.run, part.setup),
+        None => merge(parts),
+    };
+    if sweeps {
+        rows::align(&mut run.measurements);
+    }
+    (run, setup)
+}
+
+fn merge(mut parts: Vec<Part>) -> (Run, Vec<Detail>) {
+    let measurements = without_copies(parts.iter_mut().map(|part| std::mem::take(&mut part.run.measurements)));
+    let runs = || parts.iter().map(|part| &part.run);
+    let mut run = Run {
+        title: runs().find_map(|run| run.title.clone()),
+        date: runs().filter_map(|run| run.date).max(),
+        tags: distinct(runs().flat_map(|run| &run.tags)),
+        notes: Text::block(&join(&distinct(runs().flat_map(|run| &run.notes)), "\n\n")),
+        caveats: distinct(runs().flat_map(|run| &run.caveats)),
+        sources: distinct(runs().flat_map(|run| &run.sources)),
+        measurements,
+        ..Run::default()
+    };
+
+    // A fact on which the parts disagree would be wrong for some cells, so it is left out.
+    macro_rules! agree {
+        ($($($field:ident).+),+) => {$(
+            run.$($field).+ = agreed(runs().filter_map(|run| run.$($field).+.as_ref()));
+        )+};
+    }
+    agree!(variant, model.id, model.served_name, model.revision, model.quantization);
+    agree!(hardware.kind, hardware.gpu, hardware.gpu_count, hardware.gpus_present, hardware.vram, hardware.cpu);
+    agree!(hardware.ram, hardware.os, hardware.price_per_hour);
+    agree!(engine.name, engine.version, engine.backend, engine.repository, engine.build, engine.commit);
+    agree!(engine.launch_command, engine.context_limit, engine.kv_budget, engine.kv_budget_source);
+    agree!(method.tool, method.tool_version, method.decode_test, method.prefill_mode, method.duration);
+    agree!(method.max_output, method.temperature, method.ttft_cache);
+    run.engine.options = shared(runs().map(|run| &run.engine.options));
+    run.method.options = shared(runs().map(|run| &run.method.options));
+
+    if let (Some(first), Some(last)) = (runs().filter_map(|run| run.date).min(), run.date)
+        && first.day() != last.day()
+    {
+        run.method.options.extend(Detail::new("Measured", &format!("{} to {}", first.day(), last.day())));
+    }
+    let setup = shared(parts.iter().map(|part| &part.setup));
+    let differing = parts.iter().flat_map(|part| &part.setup).filter(|fact| !setup.contains(fact));
+    let differing = join(&distinct(differing.map(|fact| &fact.name)), ", ");
+    if !differing.is_empty() {
+        run.caveats.push(Text::new(&format!("Merged on request from files that differ in: {differing}.")));
+    }
+    (run, setup)
+}
+
+/// A measurement that a second file repeats to the last digit is a copy, as in a sweep's summary, not a repeat.
+fn without_copies(files: impl Iterator<Item = Vec<Measurement>>) -> Vec<Measurement> {
+    let mut cells = BTreeMap::<_, Vec<Measurement>>::new();
+    for mut file in files {
+        file.retain(|new| {
+            !cells.get(&new.position()).is_some_and(|cell| cell.iter().any(|old| old.outcome == new.outcome))
+        });
+        for measurement in file {
+            cells.entry(measurement.position()).or_default().push(measurement);
+        }
+    }
+    cells.into_values().flatten().collect()
+}
+
+fn agreed<'a, T: PartialEq + Clone + 'a>(mut values: impl Iterator<Item = &'a T>) -> Option<T> {
+    let first = values.next()?;
+    values.all(|value| value == first).then(|| first.clone())
+}
+
+fn shared<'a>(mut lists: impl Iterator<Item = &'a Vec<Detail>>) -> Vec<Detail> {
+    let mut shared = lists.next().cloned().unwrap_or_default();
+    for list in lists {
+        shared.retain(|fact| list.contains(fact));
+    }
+    shared
+}
+
+/// In the order of first appearance.
+fn distinct<'a>(texts: impl Iterator<Item = &'a Text>) -> Vec<Text> {
+    let mut seen = BTreeSet::new();
+    texts.filter(|text| seen.insert(*text)).cloned().collect()
+}
+
+fn join(texts: &[Text], separator: &str) -> String {
+    texts.iter().map(Text::as_str).collect::<Vec<_>>().join(separator)
+}

@@ -1,0 +1,86 @@
+//! The part of a path that all the files of a sweep share.
+
+use std::ops::Range;
+
+use super::marks::{self, Kind, Mark};
+use crate::catalog::names::without_extension;
+use crate::model::Run;
+
+/// Names that a tool gives every result, which leaves the folder to name the run.
+const FIXED_NAMES: [&str; 3] = ["profile_export_aiperf", "profile_export_genai_perf", "summary"];
+
+/// AIPerf's folder for the repeats of one cell.
+const REPEATS_FOLDER: &str = "profile_runs";
+
+pub struct Stem {
+    pub path: String,
+    /// Whether anything that names a cell was taken out.
+    pub names_cell: bool,
+}
+
+impl Stem {
+    pub fn of_file(relative: &str, run: &Run) -> Self {
+        let (mut segments, names_cell) = reduce(relative, run);
+        if let Some(name) = segments.last_mut().filter(|name| FIXED_NAMES.contains(&name.as_str())) {
+            name.clear();
+        }
+        Self { path: join(segments), names_cell }
+    }
+
+    pub fn of_folder(relative: &str, run: &Run) -> Self {
+        let (mut segments, _) = reduce(relative, run);
+        segments.pop();
+        Self { path: join(segments), names_cell: true }
+    }
+}
+
+fn join(mut segments: Vec<String>) -> String {
+    segments.retain(|segment| !segment.is_empty());
+    segments.join("/")
+}
+
+/// Takes the marks out of the file's name, and out of the folders above it for as long as each names a cell.
+/// A date alone does not make a folder part of a sweep: dated folders are how people keep a history.
+fn reduce(relative: &str, run: &Run) -> (Vec<String>, bool) {
+    let mut segments: Vec<String> = without_extension(relative).split('/').map(String::from).collect();
+    let in_repeats = segments.iter().any(|segment| segment == REPEATS_FOLDER);
+    let mut found = Vec::<Kind>::new();
+    for (height, segment) in segments.iter_mut().rev().enumerate() {
+        let marks = marks::find(segment, run, &found);
+        let names_cell = |mark: &Mark| match mark.kind {
+            Kind::Load | Kind::Length | Kind::Repeat => true,
+            Kind::Counter => in_repeats,
+            Kind::Requests | Kind::Date | Kind::Phase => false,
+        };
+        if segment == REPEATS_FOLDER {
+            segment.clear();
+        } else if height > 0 && !marks.iter().any(names_cell) {
+            break;
+        } else if !marks.is_empty() {
+            found.extend(marks.iter().map(|mark| mark.kind));
+            *segment = without(segment, marks.into_iter().map(|mark| mark.span).collect());
+        }
+    }
+    (segments, !found.is_empty())
+}
+
+/// What is left of a name, with one separator wherever something was cut from the middle.
+fn without(name: &str, mut cuts: Vec<Range<usize>>) -> String {
+    let is_separator = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
+    cuts.sort_by_key(|cut| cut.start);
+    cuts.push(name.len()..name.len());
+    let (mut left, mut from, mut separator) = (String::new(), 0, None);
+    for cut in cuts {
+        let between = name.get(from..cut.start).unwrap_or("");
+        // A leading separator stays, as the sign of a flattened path.
+        let kept = if from == 0 { between } else { between.trim_start_matches(is_separator) };
+        let kept = kept.trim_end_matches(is_separator);
+        if !kept.is_empty() {
+            left.extend(separator);
+            left += kept;
+            separator = Some(if between.ends_with('_') { '_' } else { '-' });
+        }
+        from = from.max(cut.end);
+    }
+    left
+}
