@@ -2,6 +2,7 @@
 
 mod encoding;
 mod fault;
+mod gpus;
 mod json;
 mod limits;
 mod own;
@@ -37,6 +38,13 @@ pub struct Part {
     pub private_setup: u64,
     /// Whether the tool spreads one matrix over several files, which then merge unasked.
     pub sweeps: bool,
+}
+
+impl Part {
+    /// A file that holds its whole matrix, and merges with others only when asked.
+    fn whole(run: Run) -> Self {
+        Self { run, setup: Vec::new(), private_setup: 0, sweeps: false }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,6 +1,6 @@
 //! The status that figures earn, whatever tool took them.
 
-use crate::model::{Figures, Outcome, Text, human};
+use crate::model::{Figures, Outcome, Text, Tokens, human};
 
 /// No server makes this many tokens a second, and no test waits this many milliseconds.
 const BEYOND_BELIEF: f64 = 1e9;
@@ -36,5 +36,12 @@ fn failures(failed: u64, completed: Option<u64>) -> Text {
             format!("{} of {} requests failed", human::count(failed), human::count(failed.saturating_add(completed)))
         }
         None => format!("{} failed", human::counted(failed as usize, "request")),
+    })
+}
+
+/// The reason for Over capacity, if the cache is too small.
+pub fn needs_more_cache(needed: Tokens, held: Tokens) -> Option<Text> {
+    (needed > held).then(|| {
+        Text::new(&format!("needs {} tokens, the cache holds {}", human::count(needed.0), human::count(held.0)))
     })
 }

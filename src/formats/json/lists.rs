@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::formats::limits::{MAX_AXIS, MAX_MEASUREMENTS, MAX_SAMPLES, too_many_measurements};
 use crate::model::human;
@@ -67,4 +67,58 @@ fn too_long(limit: usize) -> String {
         MAX_MEASUREMENTS => format!("this list {}", too_many_measurements()),
         _ => format!("this list has more than the limit of {} entries. Shorten it", human::count(limit as u64)),
     }
+}
+
+/// An object whose keys are data, such as context lengths, in the file's order.
+#[derive(Debug)]
+pub struct Keyed<K, V>(pub Vec<(K, V)>);
+
+impl<K, V> Default for Keyed<K, V> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Keyed<K, V> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(KeyedVisitor(PhantomData))
+    }
+}
+
+struct KeyedVisitor<K, V>(PhantomData<(K, V)>);
+
+impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for KeyedVisitor<K, V> {
+    type Value = Keyed<K, V>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Keyed::default())
+    }
+
+    /// Only `[]`, which some writers cannot tell from `{}`.
+    fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<Self::Value, A::Error> {
+        match input.next_element::<IgnoredAny>()? {
+            None => Ok(Keyed::default()),
+            Some(_) => Err(de::Error::invalid_type(de::Unexpected::Seq, &self)),
+        }
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Self::Value, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(entry) = input.next_entry()? {
+            if entries.len() == MAX_AXIS {
+                return Err(de::Error::custom(too_long(MAX_AXIS)));
+            }
+            entries.push(entry);
+        }
+        Ok(Keyed(entries))
+    }
+}
+
+/// Reads a section that may be `null` as an empty one. For `#[serde(deserialize_with)]`.
+pub fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
+    Option::deserialize(input).map(Option::unwrap_or_default)
 }

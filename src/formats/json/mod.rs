@@ -5,7 +5,7 @@ mod object;
 mod scan;
 mod values;
 
-pub use lists::{Axis, Cells, List, Samples};
+pub use lists::{Axis, Cells, Keyed, List, Samples, or_empty};
 pub use object::Object;
 pub use scan::{Piece, Scanner, syntax_fault};
 pub use values::{Count, Flag, Number, Words};

@@ -23,4 +23,5 @@ macro_rules! formats {
 // The first that recognises an object reads it.
 formats! {
     speedmatrix,
+    llm_inference_bench,
 }

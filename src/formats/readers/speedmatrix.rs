@@ -1,8 +1,6 @@
 //! Our own results, from the runner or from a published `data.json`.
 
 use super::Format;
-use crate::formats::fault::Fault;
-use crate::formats::json::Object;
 use crate::formats::{Part, Tool, own};
 
 pub static FORMAT: Format = Format {
@@ -16,9 +14,5 @@ pub static FORMAT: Format = Format {
         ttft: "Median; cold for prefill, warm for decode",
     }),
     recognises: |object| object.scalar("format").is_some_and(|format| format == own::NAME),
-    read: |objects| objects.iter().map(part).collect(),
+    read: |objects| objects.iter().map(|object| own::read(object).map(Part::whole)).collect(),
 };
-
-fn part(object: &Object) -> Result<Part, Fault> {
-    Ok(Part { run: own::read(object)?, setup: Vec::new(), private_setup: 0, sweeps: false })
-}

@@ -1,0 +1,113 @@
+//! What the tool noted about the server, and about the machine that it ran on, which may be another.
+
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use super::Document;
+use crate::formats::gpus;
+use crate::formats::json::{Number, Words, or_empty};
+use crate::model::{Hardware, Text, Tokens};
+
+/// Below this peak load, the local GPUs did not serve the test.
+const IDLE_PERCENT: f64 = 10.0;
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+pub struct Diagnostics {
+    hostname: Words,
+    uname: Words,
+    #[serde(deserialize_with = "or_empty")]
+    nvidia_smi_query: Command,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Command {
+    stdout: Words,
+}
+
+/// Averaged or summed over every local GPU, idle ones too.
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+pub struct Usage {
+    gpu_count: Number,
+    gpu_util_avg_pct: Number,
+    gpu_util_max_pct: Number,
+    vram_total_mb: Number,
+}
+
+pub fn hardware(document: &Document) -> Hardware {
+    let Document { metadata, startup_diagnostics: machine, hardware_run_summary: usage, .. } = document;
+    let is_local = metadata.server.get().is_some_and(|server| is_local(server, machine.hostname.get()));
+    // A loopback address may be a tunnel.
+    let stood_idle = usage.gpu_count.positive().and(usage.gpu_util_max_pct.0).is_some_and(|peak| peak < IDLE_PERCENT);
+    if !is_local || stood_idle {
+        return Hardware::default();
+    }
+    let listing = machine.nvidia_smi_query.stdout.get().unwrap_or_default();
+    let is_gpu = |line: &&str| line.split(',').next().is_some_and(|index| index.trim().parse::<u32>().is_ok());
+    let names: Vec<&str> = listing.lines().filter(is_gpu).filter_map(|line| line.split(',').nth(1)).collect();
+    let each_mib = usage.vram_total_mb.positive().zip(usage.gpu_count.positive()).map(|(total, count)| total / count);
+    let mut hardware = gpus::present(&names, each_mib);
+    if all_worked(usage, &names) {
+        hardware.gpu_count = hardware.gpus_present;
+    }
+    hardware.os = machine.uname.get().and_then(|uname| Text::line(uname.split_whitespace().next()?));
+    hardware
+}
+
+/// With one GPU of N idle, their mean load cannot pass (N - 1) / N.
+fn all_worked(usage: &Usage, names: &[&str]) -> bool {
+    let count = names.len() as f64;
+    // These desktops are mostly run in clusters, of which the tool sees one member.
+    let may_be_clustered = names.iter().any(|name| name.contains("GB10"));
+    let needed = (100.0 * (count - 1.0) / count + 2.0).max(50.0);
+    !may_be_clustered && usage.gpu_count.0 == Some(count) && usage.gpu_util_avg_pct.0 > Some(needed)
+}
+
+fn is_local(server: &str, hostname: Option<&str>) -> bool {
+    let authority = server.split_once("://").map_or(server, |(_, rest)| rest).split('/').next().unwrap_or_default();
+    let authority = authority.rsplit('@').next().unwrap_or_default();
+    let host = authority.split(':').next().unwrap_or_default();
+    let is_named = |name: &str| host.eq_ignore_ascii_case(name);
+    let is_loopback = host.parse::<std::net::Ipv4Addr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified());
+    is_loopback || authority.starts_with("[::1]") || is_named("localhost") || hostname.is_some_and(is_named)
+}
+
+/// A line of the event log, kept only if it is from the start-up or names a limit.
+pub struct Event(Option<String>);
+
+impl<'de> Deserialize<'de> for Event {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let line = <&RawValue>::deserialize(input)?.get().trim_matches('"');
+        let message = line.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':').trim_start();
+        let message = message.strip_prefix("startup ").unwrap_or(message);
+        let is_wanted = ["engine ", "model context", "max running", "KV cache"].iter().any(|s| message.starts_with(s));
+        Ok(Self(is_wanted.then(|| message.to_owned())))
+    }
+}
+
+/// The log keeps its last lines only, so a long test loses these.
+#[derive(Default)]
+pub struct Log {
+    pub engine_version: Option<Text>,
+    pub context_limit: Option<Tokens>,
+    pub request_limit: Option<u64>,
+    pub kv_budget_source: Option<&'static str>,
+}
+
+impl Log {
+    pub fn of(events: &[Event]) -> Self {
+        let after = |start: &str| events.iter().find_map(|event| event.0.as_deref()?.strip_prefix(start));
+        let number = |start: &str| after(start)?.split([' ', ';']).next()?.replace(',', "").parse::<u64>().ok();
+        let version = after("engine vLLM ").or_else(|| after("engine SGLang "));
+        let version = version.and_then(|rest| rest.split(' ').next());
+        Self {
+            engine_version: version.filter(|word| word.contains(|c: char| c.is_ascii_digit())).and_then(Text::line),
+            context_limit: number("model context length: ").map(Tokens),
+            request_limit: number("max running requests: "),
+            kv_budget_source: after("KV cache budget")
+                .map(|rest| if rest.starts_with(" manual") { "given by the user" } else { "reported by the server" }),
+        }
+    }
+}
