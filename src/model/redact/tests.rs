@@ -1,0 +1,188 @@
+use proptest::prelude::*;
+
+use super::*;
+
+/// `«…»` marks what must go; everything else must stay.
+#[track_caller]
+fn check(marked: &str) {
+    let input = marked.replace(['«', '»'], "");
+    let pieces = marked.split(['«', '»']).enumerate();
+    let expected: String = pieces.map(|(index, piece)| if index % 2 == 1 { REDACTED } else { piece }).collect();
+    assert_eq!(redact(&input), expected);
+    assert_eq!(redact(&expected), expected, "a second pass changes it");
+}
+
+#[test]
+fn flags_in_any_spelling_and_quoting() {
+    for marked in [
+        "serve --api-key «abc» --port 80",
+        "serve --api_key=«abc» --port 80",
+        "serve --apiKey\t«12345»",
+        "serve --API-KEY «abc»",
+        "serve —api-key «abc» --tp 2",
+        "serve --api-key '«a b»' --admin-api-key \"«c\\\" d»\" -v",
+        "serve --api-key «'a'\"b c\"d» -v",
+        "serve --api-key «a\\ b» -v",
+        "serve --api-key “«a b»” -v",
+        "serve --api-key «-Xy_12-Zq» -v",
+        "serve --api-key «a&b;c|d» && echo done",
+        "serve --api-key «abc»; echo done",
+        "serve --api-key «$(cat key file)» -v",
+        "serve --api-key \"«unclosed quote»\nnext line",
+        "llama-server -hft «abc» --api-key «one,two» -m x.gguf",
+        "serve --ssl-keyfile-password «abc» --ssl-keyfile k.pem",
+        "curl -u «me:abc» https://example.com",
+    ] {
+        check(marked);
+    }
+}
+
+#[test]
+fn every_key_of_a_list() {
+    for marked in [
+        "vllm serve m --api-key «one» «two» '«three»' --port 80",
+        "vllm serve m --api-key «one» \\\n  «two» \\\n  --port 80",
+        "vllm serve --api-key «one» Qwen/Qwen3-8B",
+        "vllm serve m --api-key «one» > log 2>&1 &",
+        "vllm serve m --api-key «one»\necho done",
+        "[\"--api-key\", \"«one»\", \"«two»\", \"--port\", \"80\"]",
+        "command: [--api-key,«one»,--port,80]",
+        "command:\n  - --api-key\n  - «one»\n  - \"«two»\"\n  - --port\n  - 80",
+        "command:\n  - \"--api-key\"\n  - «one»\nports:\n  - 80:80",
+        "  command: >\n    --api-key\n    «one»\n    «two»\n    --port 80\n  ipc: host",
+        "  command: serve --api-key «one»\n  ipc: host",
+        "{\"api_keys\": [\"«one»\", \"«two»\"], \"port\": 80}",
+        "api_keys:\n  - «one»\n  - «two»\nport: 80",
+    ] {
+        check(marked);
+    }
+}
+
+#[test]
+fn line_continuations_and_nested_commands() {
+    for marked in [
+        "serve \\\n  --api-key \\\n  «abc» \\\n  --port 80",
+        "serve --api-key «abc»\\\n  --port 80",
+        "serve --api-key «ab\\\ncd» --port 80",
+        "serve --api-key=\\\n«abc» --port 80",
+        "serve --api-key `\n  «abc» `\n  --port 80",
+        "serve --api-key ^\n  «abc» ^\n  --port 80",
+        "sh -c \"serve --api-key «abc»\" && echo \"done\"",
+        "sh -c \"serve --api-key \\\"«a b»\\\" -v\"",
+        "sh -c 'HF_TOKEN=«abc» serve --port 80'",
+        "Start it with `serve --api-key «abc»`, then wait.",
+    ] {
+        check(marked);
+    }
+}
+
+#[test]
+fn variables_and_keys() {
+    for marked in [
+        "HF_TOKEN=«abc» VLLM_API_KEY='«a b»' vllm serve",
+        "export OPENAI_API_KEY_2=\"«abc»\"",
+        "docker run -e \"HF_TOKEN=«a b»\" --env=DB_PASS=«abc» -e HF_TOKEN image",
+        "docker run -e HUGGING_FACE_HUB_TOKEN=«${HF_TOKEN:-abc}» image",
+        "echo ${HF_TOKEN:-«abc»}",
+        "environment:\n  - HF_TOKEN=«a b» # mine\n  - TP=2",
+        "environment:\n  HF_TOKEN: «a b»\n  PGPASSWORD: \"«abc»\"\n  TP: 2",
+        "api_key: >-\n  «abc»\nport: 80",
+        "- name: HF_TOKEN\n  value: «abc»\n- name: TP\n  value: 2",
+        "ENV HF_TOKEN «abc»",
+        "$env:HF_TOKEN = \"«abc»\"",
+        "os.environ['HF_TOKEN'] = '«abc»'",
+        "--config '{\"apiKey\":\"«abc»\",\"secret\":«123»,\"max_tokens\":5}'",
+        "{\\\"api_key\\\": \\\"«abc»\\\", \\\"tp\\\": 2}",
+        "ServerArgs(api_key='«abc»', admin_api_key=None, tp=2)",
+        "Invalid API key: «abc»",
+        "token: «abcdef»",
+        "**Password:** «abc»",
+    ] {
+        check(marked);
+    }
+}
+
+#[test]
+fn headers_urls_and_known_shapes() {
+    let hub = format!("hf_{}", "aB3".repeat(11));
+    for marked in [
+        "curl -H 'Authorization: Bearer «abc»' -H \"x-api-key: «abc»\" url",
+        "sent Bearer «a1.b2» twice",
+        "git clone https://«me:p@ss»@example.com/x.git",
+        "redis://«me:pa/ss»@example.com",
+        "https://example.com/x?token=«abc»&page=2&sig=«abc»#top",
+        &format!("login with «{hub}»."),
+        "the key «sk-proj-12345678» was refused",
+        "«-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----» end",
+    ] {
+        check(marked);
+    }
+}
+
+#[test]
+fn harmless_text_stays() {
+    for text in [
+        "serve --max-tokens 5 --tokenizer a/b --max-total-tokens=9 --max-num-batched-tokens 8192 --tokenizer-mode auto",
+        "serve --api-key-file keys.txt --ssl-keyfile k.pem --eos-token '</s>' --forced-token-id 5 --token-targeting exact",
+        "HF_HUB_DISABLE_IMPLICIT_TOKEN=1 HF_TOKEN_PATH=/t TOKENIZERS_PARALLELISM=false HF_TOKEN= serve",
+        "serve --api-key --port 80",
+        "docker run -u 1000:1000 -p 80:80 -v ~/.cache:/root/.cache image@sha256:abc",
+        "--speculative-config '{\"num_speculative_tokens\": 3, \"pass_config\": {}}' --hf_overrides x",
+        "Time to first token: 37 ms. The key result is a bearer token check.\nKey: blue is faster",
+        "Set `--api-key` to protect it.",
+        "ssh://git@example.com/x https://example.com:8080/@me https://example.com/home/page docs/home/index.md",
+        "task-1234567890 hf_hub_enable_hf_transfer_for_all",
+    ] {
+        check(text);
+    }
+}
+
+#[test]
+fn home_directories() {
+    for (text, expected) in [
+        ("\"/home/ann/bin/x\" --m=/Users/ann/m", "\"$HOME/bin/x\" --m=$HOME/m"),
+        ("-v /mnt/nfs/home/ann/c:/c -v/home/ann:/d", "-v $HOME/c:/c -v$HOME:/d"),
+        ("PATH=/bin:/home/ann/bin /root/m.gguf /rootfs", "PATH=/bin:$HOME/bin $HOME/m.gguf /rootfs"),
+        ("C:\\Users\\Ann Lee\\m.gguf c:/Users/ann/m", "$HOME\\m.gguf $HOME/m"),
+        ("file:///home/ann/m is in /home/ann.", "file://$HOME/m is in $HOME."),
+    ] {
+        assert_eq!(redact(text), expected);
+        assert_eq!(redact(expected), expected);
+    }
+}
+
+#[test]
+fn addresses() {
+    assert_eq!(
+        hide_addresses("http://gpu-box.lan:8000/v1 10.1.2.3 node7:8000 [fd00::12] host='box' 127.0.0.1 at 10:19:11"),
+        "http://<host>:8000/v1 <host> <host>:8000 [<host>] host='<host>' 127.0.0.1 at 10:19:11"
+    );
+    assert_eq!(hide_addresses("--host 0.0.0.0 --port 80"), "--host 0.0.0.0 --port 80");
+}
+
+#[test]
+fn only_real_secrets_cause_a_warning() {
+    let padding = "\"inter_token_latency\": 1, \"eos_token\": \"<|end|>\", ".repeat(50);
+    assert!(holds_secret(&format!("{padding}\"VLLM_API_KEY\": \"abcdef\", {padding}")));
+    for value in ["null", "\"\"", "\"EMPTY\"", "\"<redacted>\"", "\"$KEY\""] {
+        assert!(!holds_secret(&format!("{padding}\"api_key\": {value}, {padding}")), "{value}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 2000, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_jumble_of_syntax_is_survived(
+        pieces in prop::collection::vec(prop::sample::select(&[
+            "--api-key", "HF_TOKEN", "key", "=", ":", " ", "\n", "\\", "\"", "'", "`", "[", "]", ",", "- ", "é", "“",
+            "$(", "${", "://", "@", "/home/", "C:", "/root", "Bearer ", "a1", "#", "|", "value", "ENV ", "file",
+        ][..]), 0..14)
+    ) {
+        let text = pieces.concat();
+        holds_secret(&text);
+        hide_addresses(&text);
+        let planted = format!("{text}\n\nserve --api-key Zq9Zq9Zq9");
+        prop_assert!(!redact(&planted).contains("Zq9"), "{planted:?}");
+    }
+}
