@@ -4,6 +4,7 @@ mod catalog;
 mod cli;
 mod formats;
 mod model;
+mod runner;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;

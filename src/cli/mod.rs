@@ -1,6 +1,7 @@
 //! The command line: a file per command, and all terminal output.
 
 mod output;
+mod run;
 mod show;
 
 use std::process::ExitCode;
@@ -17,6 +18,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Show(show::Args),
+    Run(Box<run::Args>),
 }
 
 /// How a command that did its job ended. One that did not returns an error, which is exit 2.
@@ -30,6 +32,7 @@ enum Finish {
 pub fn main() -> ExitCode {
     let finish = match Cli::parse().command {
         Command::Show(args) => show::run(args),
+        Command::Run(args) => run::run(*args),
     };
     match finish {
         Ok(Finish::Done) => ExitCode::SUCCESS,

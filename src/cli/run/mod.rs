@@ -1,0 +1,143 @@
+//! `speedmatrix run`
+
+mod args;
+mod file;
+mod progress;
+mod summary;
+
+use std::path::Path;
+use std::pin::pin;
+use std::time::Duration;
+
+use anyhow::Context;
+pub use args::Args;
+use file::ResultFile;
+use progress::Progress;
+
+use super::{Finish, output};
+use crate::formats;
+use crate::model::{Run, Status, human};
+use crate::runner::{self, Meter, ServerGone, Target};
+
+const REDRAW_EVERY: Duration = Duration::from_secs(1);
+
+pub fn run(args: Args) -> anyhow::Result<Finish> {
+    let runtime = runner::runtime().context("cannot start the network runtime")?;
+    let finish = runtime.block_on(plan_and_measure(args));
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    finish
+}
+
+async fn plan_and_measure(args: Args) -> anyhow::Result<Finish> {
+    let options = args.options()?;
+    let out = args.out.as_deref();
+    let (reopened, earlier) =
+        if args.resume { Some(ResultFile::reopen(out)?) } else { ResultFile::check_new(out).map(|()| None)? }.unzip();
+
+    let target = Target::connect(&args.connection(), options, earlier).await?;
+    if let Some(note) = target.choice_note() {
+        output::warning(note);
+    }
+    let (mut run, meter) = if args.dry_run {
+        (target.preview().await?, None)
+    } else {
+        output::message("Connected. Sending two short requests to see how the server counts tokens.");
+        target.prepare().await.map(|(run, meter)| (run, Some(meter)))?
+    };
+    formats::check_limits(&run).context("the matrix is too large")?;
+    let mut file = reopened.unwrap_or_else(|| ResultFile::new(out, &run));
+    let plan = summary::plan(&run, &file.path);
+    let Some(meter) = meter else {
+        output::data(format!("{plan}\n\nDry run: nothing was measured or written.\n").as_bytes())?;
+        return Ok(Finish::Done);
+    };
+    file.save(&run)?;
+    output::message(&format!("\n{plan}\n"));
+    run.caveats.iter().for_each(|caveat| output::warning(caveat));
+
+    let stop = measure(meter, &mut run, &mut file).await;
+    output::styled(&summary::heatmap(&run))?;
+    conclude(&run, &file, stop)
+}
+
+/// Why a run ended before its last cell.
+enum Stop {
+    Interrupted,
+    ServerGone(ServerGone),
+    CannotSave(anyhow::Error),
+}
+
+async fn measure(mut meter: Meter, run: &mut Run, file: &mut ResultFile) -> Option<Stop> {
+    let cells = runner::unfinished(run);
+    let mut progress = Progress::new(run, &cells);
+    let mut interrupt = pin!(tokio::signal::ctrl_c());
+    let mut redraw = tokio::time::interval(REDRAW_EVERY);
+    for index in cells {
+        let planned = run.measurements[index].clone();
+        let mut measuring = pin!(meter.measure(&planned));
+        let (cell, gone) = loop {
+            progress.draw(run, &planned);
+            tokio::select! {
+                biased;
+                _ = &mut interrupt => return Some(Stop::Interrupted),
+                measured = &mut measuring => break measured,
+                _ = redraw.tick() => {}
+            }
+        };
+        run.measurements[index] = cell;
+        if let Err(error) = file.save(run) {
+            return Some(Stop::CannotSave(error));
+        }
+        progress.finish_cell(&run.measurements[index]);
+        if let Some(gone) = gone {
+            return Some(Stop::ServerGone(gone));
+        }
+    }
+    None
+}
+
+fn conclude(run: &Run, file: &ResultFile, stop: Option<Stop>) -> anyhow::Result<Finish> {
+    let count = |status| run.measurements.iter().filter(|cell| cell.outcome.status() == status).count();
+    let (failed, partial, not_run) = (count(Status::Failed), count(Status::Partial), count(Status::NotRun));
+    let path = quoted(&file.path);
+    match &stop {
+        Some(Stop::Interrupted) => {
+            output::warning(&format!("interrupted with {} not run", human::counted(not_run, "cell")))
+        }
+        Some(Stop::ServerGone(ServerGone(why))) => output::error(&format!("the server stopped answering: {why}")),
+        Some(Stop::CannotSave(error)) => {
+            output::error(&format!(
+                "{error:#}\nThe last cell is only in the table above. Earlier ones are in the file."
+            ));
+        }
+        None if failed + partial > 0 => {
+            output::warning(&format!("requests failed in {}", human::counted(failed + partial, "cell")));
+        }
+        None => {}
+    }
+    output::message(&format!("\nSaved {}", file.path.display()));
+    if failed + not_run > 0 {
+        output::message(&format!("To finish it:     speedmatrix run --url URL --out {path} --resume"));
+    }
+    output::message(&match file.folder() {
+        folder if folder.starts_with("results") => "To see its page:  speedmatrix serve".into(),
+        folder if folder == Path::new(".") => {
+            format!("To make its page: speedmatrix show {path} --format html --out run.html")
+        }
+        folder => format!("To see its page:  speedmatrix serve {}", quoted(folder)),
+    });
+    Ok(if stop.is_some() || failed + partial > 0 { Finish::NeedsAttention } else { Finish::Done })
+}
+
+/// For a command that the user will paste.
+fn quoted(path: &Path) -> String {
+    let path = path.display().to_string();
+    if path.chars().all(|c| c.is_alphanumeric() || "-_./:".contains(c) || c == std::path::MAIN_SEPARATOR) {
+        path
+    } else if cfg!(windows) {
+        format!("\"{path}\"")
+    } else {
+        format!("'{}'", path.replace('\'', r"'\''"))
+    }
+}

@@ -1,0 +1,105 @@
+//! A run's plan and its cells, in words.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::model::{Measurement, Outcome, Phase, Run, Text, human};
+use crate::runner;
+
+pub fn heatmap(_run: &Run) -> String {
+    String::new()
+}
+
+/// What is known beforehand: a decode cell's window and its settling, but no prompt processing.
+pub fn least_seconds(run: &Run, cell: &Measurement) -> f64 {
+    let window = run.method.duration.filter(|_| cell.phase != Phase::Prefill).map_or(0.0, |duration| duration.get());
+    window + (window / 10.0).min(1.0)
+}
+
+/// `40 s`, `12 min`, `1 h 5 min`
+pub fn rough_time(seconds: f64) -> String {
+    let minutes = (seconds / 60.0).round() as u64;
+    match minutes {
+        0..2 => format!("{} s", seconds.ceil()),
+        2..60 => format!("{minutes} min"),
+        _ => format!("{} h {} min", minutes / 60, minutes % 60),
+    }
+}
+
+/// `prefill at 8K`, `decode at 8K, 16 requests`
+pub fn name(cell: &Measurement) -> String {
+    let context = cell.context.map(human::context).unwrap_or_default();
+    match cell.phase {
+        Phase::Prefill => format!("prefill at {context}"),
+        Phase::Decode | Phase::EndToEnd => format!("decode at {context}, {}", cell.load.phrase()),
+    }
+}
+
+/// `404.0 tok/s, TTFT 48 ms`, then the status unless it is valid, then any remarks.
+pub fn result(cell: &Measurement) -> String {
+    let figures = cell.outcome.figures();
+    let total = figures.and_then(|figures| figures.total).map(|total| human::speed(total.get()) + " tok/s");
+    let ttft = figures.and_then(|figures| figures.ttft).map(|ttft| format!("TTFT {}", human::wait(ttft.typical.get())));
+    let status = cell.outcome.reason().map(|reason| format!("{} ({reason})", cell.outcome.status().label()));
+    let line = [total, ttft, status].into_iter().flatten().collect::<Vec<_>>().join(", ");
+    cell.remarks.iter().fold(line, |line, remark| format!("{line}\n    {remark}"))
+}
+
+pub fn plan(run: &Run, out: &Path) -> String {
+    let Run { model, engine, hardware, method, .. } = run;
+    let tokens = |tokens: Option<crate::model::Tokens>| Some(human::count(tokens?.0) + " tokens");
+    let unknown = || Some("unknown".to_owned());
+    let budget = tokens(engine.kv_budget).zip(engine.kv_budget_source.as_ref());
+    let decode =
+        contexts(run, Phase::Decode).map(|contexts| format!("contexts {contexts} by {} requests at once", loads(run)));
+    let each = method.duration.zip(tokens(method.max_output));
+    let mut rows = vec![
+        ("Model", joined([&model.id, &model.quantization], " ")),
+        ("Engine", joined([&engine.name, &engine.version], " ").or_else(unknown)),
+        ("Hardware", joined([&hardware.gpu, &hardware.cpu], ", ").map(|names| names + " (this machine)")),
+        ("Context limit", tokens(engine.context_limit).or_else(unknown)),
+        ("KV budget", budget.map(|(tokens, source)| format!("{tokens} ({source})")).or_else(unknown)),
+        ("Prefill", contexts(run, Phase::Prefill).map(|contexts| format!("contexts {contexts}"))),
+        ("Decode", decode),
+        (
+            "Each cell",
+            each.map(|(duration, output)| format!("{} s, up to {output} a request", human::plain(duration.get()))),
+        ),
+    ];
+    for cell in &run.measurements {
+        if let Outcome::OverCapacity(reason) = &cell.outcome {
+            rows.push(("Over capacity", Some(format!("{}: {reason}", name(cell)))));
+        }
+    }
+    rows.extend([("To measure", Some(length(run))), ("Result", Some(out.display().to_string()))]);
+    let lines = rows.into_iter().filter_map(|(label, value)| Some(format!("{label:<15}{}", value?)));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn length(run: &Run) -> String {
+    let cells = runner::unfinished(run);
+    let seconds: f64 = cells.iter().map(|&index| least_seconds(run, &run.measurements[index])).sum();
+    let time = match (cells.len(), seconds > 0.0) {
+        (0, _) => String::new(),
+        (_, true) => format!(", about {} plus the time that the server takes to read the prompts", rough_time(seconds)),
+        (_, false) => ", as long as the server takes to read each prompt 3 to 7 times".into(),
+    };
+    human::counted(cells.len(), "cell") + &time
+}
+
+fn joined(parts: [&Option<Text>; 2], separator: &str) -> Option<String> {
+    Some(parts.into_iter().flatten().map(Text::as_str).collect::<Vec<_>>().join(separator))
+        .filter(|text| !text.is_empty())
+}
+
+fn contexts(run: &Run, phase: Phase) -> Option<String> {
+    let cells = run.measurements.iter().filter(|cell| cell.phase == phase);
+    let contexts: BTreeSet<_> = cells.filter_map(|cell| cell.context).collect();
+    (!contexts.is_empty()).then(|| contexts.into_iter().map(human::context).collect::<Vec<_>>().join(", "))
+}
+
+fn loads(run: &Run) -> String {
+    let cells = run.measurements.iter().filter(|cell| cell.phase == Phase::Decode);
+    let loads: BTreeSet<_> = cells.filter_map(|cell| cell.load.at_once()).collect();
+    loads.iter().map(u32::to_string).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,291 @@
+//! The connection to one server, and what must never be repeated from it.
+
+use std::error::Error;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+use bytes::Bytes;
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
+use reqwest::{Proxy, RequestBuilder, Response, Url, redirect};
+use serde_json::Value;
+
+use super::secrets::Secrets;
+use super::wire::chunk;
+use crate::model::Text;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
+/// Servers close idle connections after about 5 s, and a request that races with that would fail.
+const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(2);
+const MAX_PAGE_BYTES: usize = 16 << 20;
+const MAX_ERROR_BYTES: usize = 16 << 10;
+
+/// How to reach a server. Holds the live key, so it is neither printed nor saved.
+pub struct Connection {
+    pub url: String,
+    pub api_key: Option<String>,
+    pub proxy: Option<String>,
+    /// The longest wait for a request's next token.
+    pub timeout: Duration,
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    /// Where `chat/completions` and `models` are.
+    api: Url,
+    chat: Url,
+    pub secrets: Secrets,
+    pub timeout: Duration,
+    pub has_key: bool,
+    pub has_proxy: bool,
+}
+
+/// Why a request gave nothing.
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub cause: Cause,
+    pub message: Text,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    Unreachable,
+    Status(u16),
+    Other,
+}
+
+impl Client {
+    pub fn new(connection: &Connection) -> anyhow::Result<Self> {
+        let api = api_url(&connection.url)?;
+        let key = connection.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
+        let proxy = connection.proxy.as_deref().map(|proxy| web_url(proxy, "--proxy")).transpose()?;
+
+        let mut headers = HeaderMap::new();
+        if let Some(key) = key {
+            let mut value = HeaderValue::try_from(format!("Bearer {key}"))
+                .map_err(|_| anyhow!("the API key holds a character that cannot be sent; copy it again"))?;
+            value.set_sensitive(true);
+            headers.insert(AUTHORIZATION, value);
+        }
+        let mut builder = reqwest::Client::builder()
+            .user_agent(concat!("speedmatrix/", env!("CARGO_PKG_VERSION")))
+            .default_headers(headers)
+            .no_proxy()
+            .redirect(redirect::Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .pool_idle_timeout(IDLE_CONNECTION_LIFE);
+        if let Some(proxy) = &proxy {
+            builder = builder.proxy(Proxy::all(proxy.clone()).context("--proxy cannot be used")?);
+        }
+        let urls = || std::iter::once(&api).chain(&proxy);
+        if urls().all(|url| url.scheme() == "http") {
+            // Plain HTTP must work on a machine that has no certificate store.
+            builder = builder.tls_certs_only([]);
+        }
+        let queries: Vec<String> = api.query_pairs().map(|(_, value)| value.into()).collect();
+        let literals = key.into_iter().chain(urls().filter_map(Url::password));
+        Ok(Self {
+            http: builder.build().context("cannot set up HTTPS; install the system's CA certificates")?,
+            secrets: Secrets::new(literals).hiding(urls().filter_map(Url::domain).chain(queries.iter().map(|q| &**q))),
+            chat: below(&api, api.path(), "/chat/completions"),
+            api,
+            timeout: connection.timeout,
+            has_key: key.is_some(),
+            has_proxy: proxy.is_some(),
+        })
+    }
+
+    /// For messages on the terminal. Has no credentials.
+    pub fn address(&self) -> String {
+        self.api.origin().ascii_serialization() + self.api.path()
+    }
+
+    /// The port, if the address is this machine's own.
+    pub fn local_port(&self) -> Option<u16> {
+        let host = self.api.host_str()?.trim_matches(['[', ']']);
+        let local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
+        self.api.port_or_known_default().filter(|_| local && !self.has_proxy)
+    }
+
+    pub async fn models(&self) -> Result<String, Failure> {
+        self.read(self.http.get(below(&self.api, self.api.path(), "/models"))).await
+    }
+
+    /// One of the engine's own pages, which lie beside `/v1`.
+    pub async fn page(&self, path: &str) -> Result<String, Failure> {
+        self.read(self.http.get(self.beside_api(path))).await
+    }
+
+    /// Null if the page cannot be had, so that every field read from it is unknown.
+    pub async fn json(&self, path: &str) -> Value {
+        parsed(self.page(path).await)
+    }
+
+    pub async fn ask(&self, path: &str, question: &Value) -> Value {
+        parsed(self.read(self.http.post(self.beside_api(path)).json(question)).await)
+    }
+
+    /// The response, once it is known to be a stream.
+    pub async fn chat(&self, body: Bytes) -> Result<Response, Failure> {
+        let request = self.http.post(self.chat.clone()).header(CONTENT_TYPE, "application/json").body(body);
+        let response = self.send(request).await?;
+        let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
+        if !kind.starts_with("application/json") && !kind.starts_with("text/html") {
+            return Ok(response);
+        }
+        let body = self.body(response, MAX_ERROR_BYTES).await?;
+        let message = chunk::error_message(&body);
+        // Anything but an error is generated text or a web page, and neither belongs in a result.
+        Err(self.failure(if message == body.trim() { "the server answered without streaming" } else { &message }))
+    }
+
+    pub fn failure(&self, message: &str) -> Failure {
+        Failure { cause: Cause::Other, message: self.secrets.message(message) }
+    }
+
+    pub fn broken(&self, error: &reqwest::Error) -> Failure {
+        // The outer errors only quote the URL.
+        let mut root: &dyn Error = error;
+        while let Some(source) = root.source() {
+            root = source;
+        }
+        if error.is_connect() {
+            Failure { cause: Cause::Unreachable, ..self.failure(&format!("cannot connect: {root}")) }
+        } else if error.is_timeout() {
+            self.failure("the server did not answer in time")
+        } else {
+            self.failure(&format!("the connection broke: {root}"))
+        }
+    }
+
+    fn beside_api(&self, path: &str) -> Url {
+        below(&self.api, self.api.path().strip_suffix("/v1").unwrap_or(self.api.path()), path)
+    }
+
+    async fn read(&self, request: RequestBuilder) -> Result<String, Failure> {
+        let response = self.send(request.timeout(PROBE_TIMEOUT.min(self.timeout))).await?;
+        self.body(response, MAX_PAGE_BYTES).await
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
+        let response = request.send().await.map_err(|error| self.broken(&error))?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let redirected = response.headers().contains_key(LOCATION);
+        let said = chunk::error_message(&self.body(response, MAX_ERROR_BYTES).await.unwrap_or_default());
+        let said = match said.as_str() {
+            _ if redirected => "the server redirects; give --url the address that it redirects to",
+            said if said.is_empty() || said.starts_with('<') => status.canonical_reason().unwrap_or("no message"),
+            said => said,
+        };
+        let code = status.as_u16();
+        Err(Failure { cause: Cause::Status(code), ..self.failure(&format!("HTTP {code}: {said}")) })
+    }
+
+    async fn body(&self, mut response: Response, limit: usize) -> Result<String, Failure> {
+        let mut body = Vec::new();
+        while body.len() < limit
+            && let Some(bytes) = response.chunk().await.map_err(|error| self.broken(&error))?
+        {
+            body.extend_from_slice(&bytes);
+        }
+        Ok(String::from_utf8_lossy(&body).into())
+    }
+
+    /// A failure that ends the run before it began, with its remedy.
+    pub fn explain(&self, failure: &Failure) -> anyhow::Error {
+        let remedy = match failure.cause {
+            Cause::Unreachable if failure.message.contains("certificate") => {
+                "To trust a private certificate authority, add it to the system's store or name it in SSL_CERT_FILE."
+            }
+            Cause::Unreachable if self.has_proxy => "Check that the proxy and the server are running.",
+            Cause::Unreachable => "Check that the server is running and that --url has its scheme, host and port.",
+            Cause::Status(401 | 403) if self.has_key => {
+                "The server refused the API key. Check SPEEDMATRIX_API_KEY or --api-key."
+            }
+            Cause::Status(401 | 403) => "The server needs an API key. Set SPEEDMATRIX_API_KEY, or pass --api-key.",
+            Cause::Status(404 | 405) => "Check --model, and that --url leads to an OpenAI-compatible API.",
+            Cause::Status(502..=504) => "The server may still be loading its model. Try again when it is ready.",
+            Cause::Status(_) | Cause::Other => "Check the server's log, and --model and --extra-body if you gave them.",
+        };
+        anyhow!("{}: {}\n{remedy}", self.address(), failure.message)
+    }
+}
+
+pub fn parsed(page: Result<String, Failure>) -> Value {
+    page.ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+}
+
+fn below(url: &Url, parent: &str, path: &str) -> Url {
+    let mut url = url.clone();
+    url.set_path(&format!("{}{path}", parent.trim_end_matches('/')));
+    url
+}
+
+/// The message does not quote the text, which may hold a password.
+fn web_url(text: &str, flag: &str) -> anyhow::Result<Url> {
+    let text = text.trim();
+    let url = Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") })
+        .map_err(|error| anyhow!("{flag} is not a URL ({error}); write it like http://localhost:8000"))?;
+    ensure!(matches!(url.scheme(), "http" | "https"), "{flag} must start with http:// or https://");
+    Ok(url)
+}
+
+fn api_url(text: &str) -> anyhow::Result<Url> {
+    let url = web_url(text, "--url")?;
+    let path = url.path().trim_end_matches('/');
+    Ok(match path.strip_suffix("/chat/completions") {
+        Some(api) => below(&url, api, ""),
+        None => below(&url, path.strip_suffix("/v1").unwrap_or(path), "/v1"),
+    })
+}
+
+/// Every stream needs a socket, and shells often allow only 256 or 1,024 open files.
+pub fn allow_many_connections() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let limit = getrlimit(Resource::Nofile);
+        // macOS refuses its own hard limit. If both fail, the cell that runs out says so.
+        for current in [limit.maximum, Some(10_240)] {
+            if setrlimit(Resource::Nofile, Rlimit { current, ..limit }).is_ok() {
+                break;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn client(url: &str) -> Client {
+        Client::new(&Connection { url: url.into(), api_key: None, proxy: None, timeout: PROBE_TIMEOUT }).unwrap()
+    }
+
+    #[test]
+    fn a_url_may_stop_anywhere_on_the_way_to_the_chat_endpoint() {
+        for end in ["", "/", "/v1", "/v1/", "/v1/chat/completions"] {
+            let client = client(&format!("user:pw@box.invalid:81/llm{end}"));
+            assert_eq!(client.address(), "http://box.invalid:81/llm/v1");
+            assert_eq!(
+                (client.chat.path(), client.beside_api("/props").path()),
+                ("/llm/v1/chat/completions", "/llm/props")
+            );
+        }
+        assert_eq!(client("http://box.invalid/api/v4/chat/completions").chat.path(), "/api/v4/chat/completions");
+    }
+
+    #[test]
+    fn only_loopback_is_this_machine() {
+        for host in ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"] {
+            assert_eq!(client(&format!("{host}:81")).local_port(), Some(81));
+        }
+        for host in ["192.0.2.1", "localhost.invalid"] {
+            assert_eq!(client(host).local_port(), None);
+        }
+    }
+}

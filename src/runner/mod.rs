@@ -1,0 +1,181 @@
+//! Server to run: discover the server, plan a matrix, and measure it cell by cell.
+
+mod body;
+mod client;
+mod discover;
+mod hardware;
+mod lag;
+mod loops;
+mod measure;
+mod options;
+mod plan;
+mod prompt;
+mod resume;
+mod secrets;
+mod stream;
+mod sustain;
+mod trace;
+mod verdict;
+mod wire;
+
+use std::num::NonZero;
+
+use anyhow::ensure;
+pub use body::RESERVED_KEYS;
+use body::{Dialect, Template};
+use client::Client;
+pub use client::Connection;
+use discover::{Identity, Kind};
+use measure::{Greeting, Settings};
+pub use measure::{Meter, ServerGone};
+pub use options::Options;
+use plan::Limits;
+
+use crate::model::{CacheState, Date, Detail, Hardware, Method, Run, Seconds, Status, Text, Tokens};
+
+pub const TOOL: &str = "speedmatrix";
+const DEFAULT_SECONDS: f64 = 30.0;
+
+// Written into a result, and read back when it is resumed.
+const PROMPTS: &str = "Prompts";
+const DISTINCT_PROMPTS: &str = "Distinct for each request in flight";
+const EXTRA_BODY: &str = "Extra request fields";
+const BUDGET_FROM_USER: &str = "Given with --kv-budget";
+
+/// Leaves half of the cores to a server on the same machine. One thread reads about 100,000 tokens a second.
+pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    client::allow_many_connections();
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    tokio::runtime::Builder::new_multi_thread().worker_threads((cores / 2).clamp(1, 8)).enable_all().build()
+}
+
+/// The indexes of the cells to measure. Failed ones come last, in case they are what brought the server down.
+pub fn unfinished(run: &Run) -> Vec<usize> {
+    let with =
+        |status| (0..run.measurements.len()).filter(move |&index| run.measurements[index].outcome.status() == status);
+    with(Status::NotRun).chain(with(Status::Failed)).collect()
+}
+
+/// A server that answers, and the run wanted of it.
+pub struct Target {
+    client: Client,
+    identity: Identity,
+    options: Options,
+    earlier: Option<Run>,
+}
+
+impl Target {
+    pub async fn connect(connection: &Connection, mut options: Options, earlier: Option<Run>) -> anyhow::Result<Self> {
+        let client = Client::new(connection)?;
+        if let Some(earlier) = &earlier {
+            resume::inherit(&mut options, earlier);
+        }
+        let earlier_model = earlier.as_ref().and_then(|run| run.model.served_name.as_ref());
+        let identity = discover::identify(&client, options.model.as_deref(), earlier_model).await?;
+        Ok(Self { client, identity, options, earlier })
+    }
+
+    /// Says so if the model was one of several.
+    pub fn choice_note(&self) -> Option<&str> {
+        self.identity.choice_note.as_deref()
+    }
+
+    /// The run as planned, without asking the model for anything.
+    pub async fn preview(mut self) -> anyhow::Result<Run> {
+        let (mut run, _) = self.plan().await?;
+        let Some(earlier) = self.earlier.take() else { return Ok(run) };
+        // These are known only after a request.
+        run.method.options.clone_from(&earlier.method.options);
+        resume::merge(earlier, run)
+    }
+
+    /// The run as planned, and the means to measure it.
+    pub async fn prepare(mut self) -> anyhow::Result<(Run, Meter)> {
+        let template = Template {
+            model: self.identity.model.clone(),
+            dialect: Dialect::Extended,
+            asks_for_timings: matches!(self.identity.kind, Kind::LlamaCpp | Kind::Unknown),
+            temperature: self.options.temperature,
+            extra: self.options.extra_body.clone().unwrap_or_default(),
+        };
+        // First, because Ollama describes only a model that it has loaded.
+        let greeting = measure::greet(&self.client, template).await?;
+        let (mut run, settings) = self.plan().await?;
+        run.method.options = self.method_options(&greeting);
+        run.caveats.extend(greeting.calibration.counting.caveat().map(Text::new));
+        if let Some(earlier) = self.earlier.take() {
+            run = resume::merge(earlier, run)?;
+        }
+        Ok((run, Meter::new(self.client, greeting, settings)))
+    }
+
+    async fn plan(&self) -> anyhow::Result<(Run, Settings)> {
+        let Self { client, identity, options, .. } = self;
+        let mut server = discover::describe(client, identity).await?;
+        if let Some(budget) = options.kv_budget {
+            server.set_budget(budget, BUDGET_FROM_USER);
+        }
+        if let Some(command) = &options.launch_command {
+            server.engine.launch_command = Text::block(&client.secrets.remove_from(command));
+        }
+        let limits = Limits::of(&server.engine);
+        let settings = Settings {
+            kind: identity.kind,
+            limits,
+            seconds: options.duration.map_or(DEFAULT_SECONDS, Seconds::get),
+            max_tokens: options.max_tokens.map_or(limits.default_max_tokens(), |tokens| tokens.0),
+            distinct_prompts: options.distinct_prompts,
+        };
+        let measurements = plan::cells(options, identity.kind, limits, server.slots, settings.max_tokens);
+        ensure!(!measurements.is_empty(), "there is nothing to measure; prefill needs a context above 0");
+
+        let decodes = !options.prefill_only;
+        let method = Method {
+            tool: Text::line(TOOL),
+            tool_version: Text::line(env!("CARGO_PKG_VERSION")),
+            decode_test: Text::line("Fixed duration").filter(|_| decodes),
+            prefill_mode: Text::line("Cold cache").filter(|_| !options.skip_prefill),
+            duration: Seconds::new(settings.seconds).filter(|_| decodes),
+            max_output: decodes.then_some(Tokens(settings.max_tokens)),
+            temperature: options.temperature,
+            ttft_cache: decodes.then_some(CacheState::Warm),
+            options: Vec::new(),
+        };
+        let local = client.local_port().map(hardware::behind_local_port).unwrap_or_default();
+        let run = Run {
+            date: Some(Date::now()),
+            model: server.model,
+            hardware: Hardware { gpu_count: server.gpus_in_use, ..local },
+            engine: server.engine,
+            method,
+            measurements,
+            ..Run::default()
+        };
+        Ok((run, settings))
+    }
+
+    fn method_options(&self, greeting: &Greeting) -> Vec<Detail> {
+        let Self { client, identity, options, .. } = self;
+        let extra = options.extra_body.as_ref().and_then(|extra| serde_json::to_string(extra).ok());
+        let extra = extra.map(|json| client.secrets.remove_from(&json));
+        let prompts = if options.distinct_prompts { DISTINCT_PROMPTS } else { "Shared by the requests in flight" };
+        let end_of_text = match (greeting.template.ignores_end_of_text(), identity.kind) {
+            (false, _) | (_, Kind::Ollama) => "Ends the request",
+            (true, Kind::Unknown) => "Asked to be ignored",
+            (true, _) => "Ignored",
+        };
+        let decoding = [
+            (PROMPTS, prompts),
+            ("End of text", end_of_text),
+            ("Load", "Closed loop: a request that ends is replaced at once"),
+        ];
+        let always = [
+            ("Counted by", greeting.calibration.counting.label()),
+            ("Clock starts", "When the request is handed to the HTTP client"),
+            ("Connection", if client.has_proxy { "Through a proxy" } else { "Direct" }),
+            (EXTRA_BODY, extra.as_deref().unwrap_or_default()),
+        ];
+        let all = decoding.into_iter().filter(|_| !options.prefill_only).chain(always);
+        all.filter_map(|(name, value)| Detail::new(name, value)).collect()
+    }
+}

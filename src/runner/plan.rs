@@ -1,0 +1,103 @@
+//! Which cells to measure, and which cannot fit. Pure.
+
+use super::discover::Kind;
+use super::options::Options;
+use crate::model::{Engine, Load, Measurement, Outcome, Phase, Text, Tokens, human};
+
+/// For choosing defaults only; no cell is skipped on this guess.
+const ASSUMED_CONTEXT_LIMIT: u64 = 4096;
+const DEFAULT_MAX_TOKENS: u64 = 2048;
+const SHORTEST_DEFAULT_CONTEXT: u64 = 256;
+const HIGHEST_DEFAULT_CONCURRENCY: u64 = 128;
+pub const NOT_REACHED: &str = "the run stopped before this cell";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    context: Option<u64>,
+    kv_budget: Option<u64>,
+}
+
+impl Limits {
+    pub fn of(engine: &Engine) -> Self {
+        Self { context: engine.context_limit.map(|limit| limit.0), kv_budget: engine.kv_budget.map(|budget| budget.0) }
+    }
+
+    fn one_request(self) -> u64 {
+        self.context.unwrap_or(ASSUMED_CONTEXT_LIMIT).min(self.kv_budget.unwrap_or(u64::MAX))
+    }
+
+    pub fn default_max_tokens(self) -> u64 {
+        (self.one_request() / 4).clamp(2, DEFAULT_MAX_TOKENS)
+    }
+
+    /// A prompt at the very limit is aimed a little short, because a few tokens too many would be refused.
+    pub fn prompt_tokens(self, context: u64, max_tokens: u64) -> u64 {
+        let room = self.context.map_or(u64::MAX, |limit| limit.saturating_sub(max_tokens));
+        context.min((room - room / 100).saturating_sub(8))
+    }
+
+    /// The reason, if these requests cannot fit. Shared prompts count in full, as separate users' would.
+    fn excess(self, context: u64, output: u64, requests: u32) -> Option<Text> {
+        let each = context + output;
+        let all = each.saturating_mul(requests.into());
+        let sum = format!("{} prompt + {} output", human::count(context), human::count(output));
+        let (needed, sum, holder, held) = match (self.context, self.kv_budget) {
+            (Some(limit), _) if each > limit => (each, sum, "the model's context", limit),
+            (_, Some(budget)) if all > budget => (all, format!("{requests} × ({sum})"), "the cache", budget),
+            _ => return None,
+        };
+        let sum = if output == 0 { String::new() } else { format!(" = {sum}") };
+        Some(Text::new(&format!("needs {} tokens{sum}, {holder} holds {}", human::count(needed), human::count(held))))
+    }
+}
+
+/// In the order of measuring. Repeats are whole passes, so that their spread includes drift.
+pub fn cells(options: &Options, kind: Kind, limits: Limits, slots: Option<u64>, max_tokens: u64) -> Vec<Measurement> {
+    let contexts = options.contexts.clone().unwrap_or_else(|| default_contexts(kind, limits, max_tokens));
+    let mut concurrency = options.concurrency.clone().unwrap_or_else(|| default_concurrency(kind, slots));
+    if options.concurrency.is_none() {
+        let shortest = contexts.first().copied().unwrap_or(0);
+        concurrency.retain(|&requests| requests == 1 || limits.excess(shortest, max_tokens, requests).is_none());
+    }
+    let cell = |phase, context, output, requests| {
+        let outcome = limits.excess(context, output, requests).map(Outcome::OverCapacity);
+        let outcome = outcome.unwrap_or_else(|| Outcome::NotRun(Text::new(NOT_REACHED)));
+        Measurement::new(phase, Some(Tokens(context)), Load::AtOnce(requests), outcome)
+    };
+    let mut pass = Vec::new();
+    if !options.skip_prefill {
+        let contexts = options.prefill_contexts.as_ref().unwrap_or(&contexts).iter().filter(|context| **context > 0);
+        pass.extend(contexts.map(|&context| cell(Phase::Prefill, context, 0, 1)));
+    }
+    if !options.prefill_only {
+        for &context in &contexts {
+            pass.extend(concurrency.iter().map(|&requests| cell(Phase::Decode, context, max_tokens, requests)));
+        }
+    }
+    let repeated = pass.iter().filter(|cell| matches!(cell.outcome, Outcome::NotRun(_)));
+    let repeats: Vec<_> = (1..options.repeat.unwrap_or(1)).flat_map(|_| repeated.clone().cloned()).collect();
+    [pass, repeats].concat()
+}
+
+/// An empty context, the longest power of two that fits, and up to two between.
+fn default_contexts(kind: Kind, limits: Limits, max_tokens: u64) -> Vec<u64> {
+    // Machines that run the others can take many minutes over a longer prompt.
+    let cap = if matches!(kind, Kind::Sglang | Kind::Vllm) { 128 * 1024 } else { 32 * 1024 };
+    let longest = 1 << limits.one_request().saturating_sub(max_tokens).clamp(1, cap).ilog2();
+    let between = if longest >= 16 * 1024 { vec![longest / 16, longest / 4] } else { vec![longest / 2] };
+    let mut contexts = vec![0];
+    contexts.extend(between.into_iter().filter(|context| *context >= SHORTEST_DEFAULT_CONTEXT));
+    contexts.extend((longest >= SHORTEST_DEFAULT_CONTEXT / 2).then_some(longest));
+    contexts
+}
+
+/// Powers of two, up to what the server runs at once.
+fn default_concurrency(kind: Kind, slots: Option<u64>) -> Vec<u32> {
+    let usual = match kind {
+        Kind::Sglang | Kind::Vllm => HIGHEST_DEFAULT_CONCURRENCY,
+        Kind::LlamaCpp | Kind::Ollama => 4,
+        Kind::Unknown => 16,
+    };
+    let most = slots.unwrap_or(usual).min(HIGHEST_DEFAULT_CONCURRENCY) as u32;
+    (0..).map(|power| 1 << power).take_while(|requests| *requests < most).chain([most]).collect()
+}

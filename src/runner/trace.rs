@@ -1,0 +1,248 @@
+//! What one request received and when. Pure: the caller supplies the chunks and the times.
+
+use super::client::Failure;
+use super::loops::LoopWatch;
+use super::wire::chunk::{Chunk, CountSource};
+use crate::model::{Checkpoint, Ending, RequestRecord, Tokens, Window};
+
+/// Where a request's token counts came from, best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Counting {
+    RunningUsage,
+    RunningTimings,
+    FinalUsage,
+    Events,
+}
+
+impl Counting {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::RunningUsage => "Server's running usage count",
+            Self::RunningTimings => "Server's per-token timings",
+            Self::FinalUsage => "Estimated: stream events, scaled by the server's final counts",
+            Self::Events => "Estimated: one token for each stream event",
+        }
+    }
+
+    /// What a reader must know before believing figures counted this way.
+    pub fn caveat(self) -> Option<&'static str> {
+        match self {
+            Self::RunningUsage | Self::RunningTimings => None,
+            Self::FinalUsage => Some(
+                "Decode speeds are estimates: the server counts tokens only when a request ends, \
+                 so stream events were scaled by its counts for finished requests.",
+            ),
+            Self::Events => Some(
+                "Speeds are estimates: the server reports no token counts, so each stream event \
+                 and each word of a prompt was taken as one token.",
+            ),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Trace {
+    pub sent: f64,
+    pub prompt_tokens: Option<u64>,
+    pub cached_tokens: Option<u64>,
+    /// Chunks that carried tokens.
+    pub events: u64,
+    pub finished_at: Option<f64>,
+    pub failure: Option<Failure>,
+    pub looped: bool,
+    /// The first and last token chunks, and those beside the window's edges.
+    marks: Vec<Mark>,
+    count: Option<(u64, CountSource)>,
+    /// Token chunks that raised the server's count.
+    counted_events: u64,
+    content: LoopWatch,
+    reasoning: LoopWatch,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Mark {
+    at: f64,
+    events: u64,
+    count: Option<u64>,
+}
+
+impl Trace {
+    pub fn sent_at(sent: f64) -> Self {
+        Self { sent, ..Self::default() }
+    }
+
+    pub fn add(&mut self, chunk: &Chunk<'_>, at: f64, window: Option<Window>) {
+        self.prompt_tokens = chunk.prompt_tokens.or(self.prompt_tokens);
+        self.cached_tokens = chunk.cached_tokens.or(self.cached_tokens);
+        let grew = chunk.output_tokens.map(|(tokens, _)| tokens) > self.tokens();
+        // Special tokens have no text. A total that arrives only with the finish reason is no new token.
+        let textless_tokens = grew && chunk.has_choice && (!chunk.finished || self.counted_events > 0);
+        if grew {
+            self.count = chunk.output_tokens;
+        }
+        if chunk.has_output() || textless_tokens {
+            self.counted_events += u64::from(grew);
+            self.mark(at, window);
+            self.looped |= self.content.add(&chunk.content) | self.reasoning.add(&chunk.reasoning);
+        }
+        if chunk.finished {
+            self.finished_at.get_or_insert(at);
+        }
+    }
+
+    /// Call when no more chunks will come. Drops the generated text.
+    pub fn close(&mut self) {
+        self.looped |=
+            std::mem::take(&mut self.content).is_looping() | std::mem::take(&mut self.reasoning).is_looping();
+        // A reasoning parser can swallow the only token of a one-token request.
+        if let (Some(at), Some(_), 0) = (self.finished_at, self.count, self.events) {
+            self.mark(at, None);
+        }
+    }
+
+    fn mark(&mut self, at: f64, window: Option<Window>) {
+        self.events += 1;
+        let replaces_last = match self.marks[..] {
+            [.., last] if last.at == at => true,
+            [.., before, last] => window.is_none_or(|window| {
+                let spans = |edge: f64, from: f64| from <= edge && edge < at;
+                !spans(window.start, before.at) && !spans(window.end, last.at)
+            }),
+            _ => false,
+        };
+        if replaces_last {
+            self.marks.pop();
+        }
+        self.marks.push(Mark { at, events: self.events, count: self.tokens() });
+    }
+
+    /// The server's latest count of output tokens.
+    pub fn tokens(&self) -> Option<u64> {
+        self.count.map(|(tokens, _)| tokens)
+    }
+
+    pub fn first_token_at(&self) -> Option<f64> {
+        self.marks.first().map(|mark| mark.at)
+    }
+
+    pub fn last_token_at(&self) -> Option<f64> {
+        self.marks.last().map(|mark| mark.at)
+    }
+
+    pub fn counting(&self) -> Counting {
+        match self.count {
+            Some((_, source)) if self.counted_events * 2 > self.events => match source {
+                CountSource::Usage => Counting::RunningUsage,
+                CountSource::Timings => Counting::RunningTimings,
+            },
+            Some((tokens, _)) if self.finished_at.is_some() && tokens * 2 > self.events => Counting::FinalUsage,
+            _ => Counting::Events,
+        }
+    }
+
+    /// `tokens_per_event` serves only a request for which the server gave no count.
+    pub fn record(&self, tokens_per_event: f64) -> RequestRecord {
+        let counting = self.counting();
+        let total = self.tokens().unwrap_or(0);
+        let tokens_at = |mark: &Mark| match counting {
+            Counting::Events => (mark.events as f64 * tokens_per_event).round() as u64,
+            Counting::FinalUsage => (mark.events as f64 * total as f64 / self.events as f64).round() as u64,
+            _ if mark.events == self.events => total,
+            _ => mark.count.unwrap_or(1),
+        };
+        RequestRecord {
+            sent: self.sent,
+            prompt_tokens: self.prompt_tokens.map(Tokens),
+            cached_tokens: self.cached_tokens.map(Tokens),
+            progress: self
+                .marks
+                .iter()
+                .map(|mark| Checkpoint { at: mark.at, tokens: Tokens(tokens_at(mark)) })
+                .collect(),
+            ending: match (&self.failure, self.finished_at) {
+                (Some(_), _) => Ending::Failed,
+                (None, Some(_)) => Ending::Completed,
+                (None, None) => Ending::Cut,
+            },
+        }
+    }
+}
+
+/// Tokens for each event, over the requests that the server counted.
+pub fn tokens_per_event<'a>(traces: impl IntoIterator<Item = &'a Trace>) -> Option<f64> {
+    let counted = traces.into_iter().filter(|trace| trace.counting() != Counting::Events);
+    let (tokens, events) =
+        counted.fold((0, 0), |(tokens, events), trace| (tokens + trace.tokens().unwrap_or(0), events + trace.events));
+    (events > 0).then(|| tokens as f64 / events as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::{Phase, Records};
+
+    fn text(count: Option<u64>) -> Chunk<'static> {
+        Chunk { content: "a".into(), ..silent(count) }
+    }
+
+    fn silent(count: Option<u64>) -> Chunk<'static> {
+        Chunk { has_choice: true, output_tokens: count.map(|count| (count, CountSource::Usage)), ..Chunk::default() }
+    }
+
+    fn finish(count: Option<u64>) -> Chunk<'static> {
+        Chunk { finished: true, ..silent(count) }
+    }
+
+    fn usage(count: u64) -> Chunk<'static> {
+        Chunk { has_choice: false, ..silent(Some(count)) }
+    }
+
+    /// The chunks arrive a second apart, from 1 s.
+    fn progress(chunks: &[Chunk<'_>]) -> Vec<(f64, u64)> {
+        let mut trace = Trace::sent_at(0.0);
+        chunks.iter().zip(1..).for_each(|(chunk, at)| trace.add(chunk, at.into(), None));
+        trace.close();
+        trace.record(1.0).progress.iter().map(|point| (point.at, point.tokens.0)).collect()
+    }
+
+    #[test]
+    fn only_token_chunks_move_the_clock() {
+        let role = silent(None);
+        assert_eq!(progress(&[role, text(Some(1)), text(Some(4)), finish(Some(4)), usage(4)]), [(2.0, 1), (3.0, 4)]);
+        assert_eq!(progress(&[text(None), text(None), finish(None), usage(6)]), [(1.0, 3), (2.0, 6)]);
+        assert_eq!(progress(&[text(None), text(None), finish(Some(6))]), [(1.0, 3), (2.0, 6)]);
+    }
+
+    #[test]
+    fn tokens_without_text_count() {
+        assert_eq!(progress(&[text(Some(1)), silent(Some(2)), silent(Some(3))]), [(1.0, 1), (3.0, 3)]);
+        assert_eq!(progress(&[silent(None), finish(None), usage(1)]), [(2.0, 1)]);
+    }
+
+    #[test]
+    fn a_count_that_does_not_accumulate_is_not_believed() {
+        assert_eq!(progress(&[text(Some(1)), text(Some(1)), text(Some(1)), finish(None)]), [(1.0, 1), (3.0, 3)]);
+    }
+
+    proptest! {
+        #[test]
+        fn the_kept_checkpoints_give_the_same_figures_as_all_would(
+            steps in prop::collection::vec((1..5u32, 1..4u64), 1..40), start in 0..60u32, length in 1..60u32,
+        ) {
+            let window = Some(Window { start: start.into(), end: (start + length).into() });
+            let (mut trace, mut all, mut at, mut tokens) = (Trace::sent_at(0.0), Vec::new(), 0.0, 0);
+            for (gap, more) in steps {
+                (at, tokens) = (at + f64::from(gap), tokens + more);
+                trace.add(&text(Some(tokens)), at, window);
+                all.push(Checkpoint { at, tokens: Tokens(tokens) });
+            }
+            let kept = trace.record(1.0);
+            prop_assert!(kept.progress.len() <= 5);
+            let whole = RequestRecord { progress: all, ..kept.clone() };
+            let figures = |request| Records { window, requests: vec![request] }.figures(Phase::Decode);
+            prop_assert_eq!(figures(kept), figures(whole));
+        }
+    }
+}
