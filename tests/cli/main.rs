@@ -1,4 +1,6 @@
 //! Drives the binary as a user would. A module per feature.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod catalog;
+mod settings;
 mod support;
