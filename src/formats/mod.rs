@@ -1,13 +1,16 @@
 //! Bytes to runs: a file per format, recognised by content.
 
+mod draft;
 mod encoding;
 mod fault;
 mod gpus;
 mod json;
 mod limits;
+mod other_files;
 mod own;
 mod readers;
 mod recognise;
+mod serving;
 mod verdict;
 
 use std::path::Path;

@@ -1,10 +1,10 @@
 //! Hands each JSON object of a file to the reader that knows it.
 
-use super::Part;
 use super::fault::Fault;
 use super::json::{Object, Piece, Scanner, syntax_fault};
 use super::limits::{MAX_MEASUREMENTS, too_many_measurements};
 use super::readers::FORMATS;
+use super::{Part, other_files};
 use crate::model::human;
 
 /// An unknown object with this many of a row's keys is a row gone wrong, not a log line.
@@ -34,7 +34,8 @@ pub fn read(text: &mut [u8]) -> Result<Findings, Fault> {
     if let Some((_, fault)) = sorted.cut_off {
         return Err(fault);
     }
-    let unknown = Fault::NoSpeedTest("JSON in no result format that speedmatrix knows".into());
+    let what = sorted.unknown.iter().find_map(other_files::describe);
+    let unknown = Fault::NoSpeedTest(what.unwrap_or("JSON in no result format that speedmatrix knows").into());
     if !sorted.unknown.is_empty() {
         Err(unknown)
     } else if text.trim_ascii().is_empty() {

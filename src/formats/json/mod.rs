@@ -2,10 +2,11 @@
 
 mod lists;
 mod object;
+mod outline;
 mod scan;
 mod values;
 
 pub use lists::{Axis, Cells, Keyed, List, Samples, or_empty};
 pub use object::Object;
 pub use scan::{Piece, Scanner, syntax_fault};
-pub use values::{Count, Flag, Number, Words};
+pub use values::{Count, Flag, NonEmpty, Number, Words};

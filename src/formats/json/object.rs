@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::Words;
+use super::outline::top_level_keys;
 use crate::formats::fault::Fault;
 use crate::model::Text;
 
@@ -50,14 +51,32 @@ impl<'a> Object<'a> {
 
     /// Each top-level string, number or flag whose key is wanted.
     pub fn scalars(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (&'a str, String)> {
-        self.keys.iter().filter_map(move |range| {
-            let key = self.text.get(range.clone()).filter(|key| wanted(key))?;
-            let value = self.text.get(range.end + 1..)?.trim_start().strip_prefix(':')?.trim_start();
-            if value.starts_with(['[', '{']) {
-                return None;
-            }
-            Some((key, Words::deserialize(&mut serde_json::Deserializer::from_str(value)).ok()?.into_string()?))
+        let fields = self.fields().filter(move |(key, value)| wanted(key) && !value.starts_with(['[', '{']));
+        fields.filter_map(|(key, value)| Some((key, first_value::<Words>(value)?.into_string()?)))
+    }
+
+    /// The JSON of each object at the top level.
+    pub fn sections(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let fields = self.fields().filter(|(_, value)| value.starts_with('{'));
+        fields.filter_map(|(key, value)| Some((key, first_value::<&RawValue>(value)?.get())))
+    }
+
+    /// Each key, and the text from its value on.
+    fn fields(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.keys.iter().filter_map(|key| {
+            let value = self.text.get(key.end + 1..)?.trim_start().strip_prefix(':')?.trim_start();
+            Some((self.text.get(key.clone())?, value))
         })
+    }
+
+    /// A value that [`Object::parse`] left raw, if it is an object.
+    pub fn inner(&self, value: &'a RawValue) -> Option<Self> {
+        let text = value.get();
+        text.starts_with('{').then(|| Self::new(text, self.offset_of(text), top_level_keys(text)))
+    }
+
+    fn offset_of(&self, inner: &str) -> usize {
+        self.offset + inner.as_ptr().addr().saturating_sub(self.text.as_ptr().addr())
     }
 
     pub fn parse<T: Deserialize<'a>>(&self) -> Result<T, Fault> {
@@ -66,8 +85,7 @@ impl<'a> Object<'a> {
 
     /// Parses a value that [`Object::parse`] left raw.
     pub fn parse_inner<T: Deserialize<'a>>(&self, value: &'a RawValue) -> Result<T, Fault> {
-        let within = value.get().as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
-        parse_at(value.get(), self.offset + within)
+        parse_at(value.get(), self.offset_of(value.get()))
     }
 
     pub fn check_syntax(&self) -> Result<(), Fault> {
@@ -78,6 +96,10 @@ impl<'a> Object<'a> {
     pub fn fault(&self, what_and_remedy: impl Into<String>) -> Fault {
         Fault::At(self.offset, what_and_remedy.into())
     }
+}
+
+fn first_value<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+    T::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()
 }
 
 pub(super) fn parse_at<'a, T: Deserialize<'a>>(text: &'a str, offset: usize) -> Result<T, Fault> {

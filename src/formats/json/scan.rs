@@ -1,5 +1,4 @@
 //! Finds the JSON objects in a file: alone, in a list or one to a line, among log lines.
-//! One pass also enforces the nesting limit, which serde skips in ignored fields, and repairs `NaN`.
 
 use std::mem;
 use std::ops::Range;
@@ -8,11 +7,9 @@ use serde::de::IgnoredAny;
 
 use super::Object;
 use super::object::parse_at;
+use super::outline::{Outline, repair_and_outline, string_end};
 use crate::formats::fault::Fault;
 use crate::formats::limits::MAX_DEPTH;
-
-/// No format has nearly this many keys at its top level.
-const MAX_KEYS: usize = 1024;
 
 pub enum Piece<'a> {
     /// Its brackets match; its syntax is not checked yet.
@@ -76,7 +73,7 @@ impl<'a> Scanner<'a> {
 
     fn object(&mut self) -> Result<Piece<'a>, Fault> {
         let start = self.offset;
-        match outline(self.rest, usize::from(self.open_list.is_some())) {
+        match repair_and_outline(self.rest, usize::from(self.open_list.is_some())) {
             Outline::Closed(length, keys) => Ok(Piece::Object(self.take_object(length, keys))),
             Outline::TooDeep(at) => Err(too_deep(start + at)),
             Outline::Open => {
@@ -97,7 +94,7 @@ impl<'a> Scanner<'a> {
                 self.advance(brace);
                 return None;
             }
-            if let Outline::Closed(length, keys) = outline(&mut self.rest[brace..end], 0) {
+            if let Outline::Closed(length, keys) = repair_and_outline(&mut self.rest[brace..end], 0) {
                 self.advance(brace);
                 return Some(self.take_object(length, keys));
             }
@@ -109,7 +106,7 @@ impl<'a> Scanner<'a> {
 
 /// What is wrong with a text in which no object was found, if it is not JSON of another kind.
 pub fn syntax_fault(text: &mut [u8]) -> Option<Fault> {
-    if let Outline::TooDeep(at) = outline(text, 0) {
+    if let Outline::TooDeep(at) = repair_and_outline(text, 0) {
         return Some(too_deep(at));
     }
     let text = str::from_utf8(text).ok()?;
@@ -146,77 +143,4 @@ fn holds_later_row(text: &str) -> bool {
     let Some(first_key) = text.split('"').nth(1) else { return false };
     let key = format!("\"{first_key}\"");
     text.match_indices(&key).skip(1).any(|(at, _)| text[..at].trim_end().ends_with('{'))
-}
-
-enum Outline {
-    /// The length, and where the keys of the top level are.
-    Closed(usize, Vec<Range<usize>>),
-    TooDeep(usize),
-    Open,
-}
-
-static MATTERS: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = matches!(byte as u8, b'"' | b'{' | b'}' | b'[' | b']' | b'N' | b'n' | b'I' | b'i');
-        byte += 1;
-    }
-    table
-};
-
-fn outline(text: &mut [u8], outer_depth: usize) -> Outline {
-    let (mut at, mut depth, mut keys) = (0, 0, Vec::new());
-    while let Some(skipped) = text[at..].iter().position(|byte| MATTERS[usize::from(*byte)]) {
-        at += skipped;
-        match text[at] {
-            b'"' => {
-                let Some(end) = string_end(text, at) else { break };
-                if depth == 1 && keys.len() < MAX_KEYS && text[end + 1..].trim_ascii_start().starts_with(b":") {
-                    keys.push(at + 1..end);
-                }
-                at = end;
-            }
-            b'{' | b'[' if outer_depth + depth == MAX_DEPTH => return Outline::TooDeep(at),
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' if depth <= 1 => return Outline::Closed(at + 1, keys),
-            b'}' | b']' => depth -= 1,
-            _ => at = quote_non_finite(text, at),
-        }
-        at += 1;
-    }
-    Outline::Open
-}
-
-fn string_end(text: &[u8], opening_quote: usize) -> Option<usize> {
-    let mut at = opening_quote + 1;
-    loop {
-        at += memchr::memchr2(b'"', b'\\', text.get(at..)?)?;
-        if text[at] == b'"' {
-            return Some(at);
-        }
-        at += 2;
-    }
-}
-
-/// Turns Python's and C's bare words for non-finite numbers into strings that `Number` reads.
-/// Each keeps its length, so that no copy is needed and columns stay right. Returns its last offset.
-fn quote_non_finite(text: &mut [u8], at: usize) -> usize {
-    const SPELLINGS: [(&[u8], &[u8]); 7] = [
-        (b"Infinity", b"\"inf\"   "),
-        (b"-Infinity", b"\"-inf\"   "),
-        (b"NaN", b"\"\" "),
-        (b"nan", b"\"\" "),
-        (b"-nan", b"\"\"  "),
-        (b"inf", b"\"\" "),
-        (b"-inf", b"\"\"  "),
-    ];
-    let start = at - usize::from(text[..at].ends_with(b"-"));
-    match SPELLINGS.iter().find(|(bare, _)| text[start..].starts_with(bare)) {
-        Some((_, quoted)) => {
-            text[start..start + quoted.len()].copy_from_slice(quoted);
-            start + quoted.len() - 1
-        }
-        None => at,
-    }
 }

@@ -190,3 +190,12 @@ fn unquote(raw: &str) -> String {
 
     serde_json::Deserializer::from_str(raw).deserialize_bytes(Lossy).unwrap_or_default()
 }
+
+/// Whether a string holds anything, without keeping it.
+pub struct NonEmpty(pub bool);
+
+impl<'de> Deserialize<'de> for NonEmpty {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Ok(Self(!matches!(<&RawValue>::deserialize(input)?.get(), "\"\"" | "null")))
+    }
+}

@@ -24,4 +24,13 @@ macro_rules! formats {
 formats! {
     speedmatrix,
     llm_inference_bench,
+    lil_bench,
+    localmaxxing,
+    vllm,
+    sglang,
+    llama_bench,
+    llama_batched_bench,
+    llama_benchy,
+    guidellm,
+    aiperf,
 }

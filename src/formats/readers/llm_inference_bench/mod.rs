@@ -101,10 +101,17 @@ impl Document {
             return Err(Fault::NoSpeedTest(format!("an {NAME} result without prefill or decode measurements")));
         }
         measurements.sort_by_key(Measurement::position);
-        let forced = "One fixed token was forced as the whole output, so speculative decoding does better than on real text.";
+        let forced =
+            "One fixed token was forced as the whole output, so speculative decoding does better than on real text.";
         Ok(Run {
             date: metadata.timestamp.date(),
-            caveats: metadata.forced_token_id.0.filter(|id| *id >= 0.0).map(|_| Text::new(forced)).into_iter().collect(),
+            caveats: metadata
+                .forced_token_id
+                .0
+                .filter(|id| *id >= 0.0)
+                .map(|_| Text::new(forced))
+                .into_iter()
+                .collect(),
             model: Model { served_name: metadata.model.line(), ..Model::default() },
             hardware: machine::hardware(self),
             engine: self.engine(log),

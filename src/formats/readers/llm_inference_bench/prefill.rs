@@ -37,7 +37,8 @@ pub fn measurements(rows: &[(Count, Row)]) -> Vec<Measurement> {
         let speed = outcome.figures().and_then(|figures| figures.total);
         shorter.extend(speed);
         let remarks = speed.and_then(|_| row.remark()).into_iter().collect();
-        measurements.push(Measurement { remarks, ..Measurement::new(Phase::Prefill, context, Load::AtOnce(1), outcome) });
+        measurements
+            .push(Measurement { remarks, ..Measurement::new(Phase::Prefill, context, Load::AtOnce(1), outcome) });
     }
     measurements
 }
@@ -73,7 +74,9 @@ impl Row {
         let cached = self.server_validation.cached_tokens.positive()?;
         (cached > 0.05 * self.prompt_tokens.positive()?).then(|| {
             let cached = human::count(cached as u64);
-            Text::new(&format!("The server had {cached} of the tokens in its cache, so this is too fast for a cold prompt."))
+            Text::new(&format!(
+                "The server had {cached} of the tokens in its cache, so this is too fast for a cold prompt."
+            ))
         })
     }
 }

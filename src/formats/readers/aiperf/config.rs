@@ -1,0 +1,165 @@
+//! AIPerf's `input_config`, which also holds keys and headers. `input` and `loadgen` are of versions up
+//! to 0.8; `models`, `datasets` and `phases` took their place.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::formats::draft::Draft;
+use crate::formats::json::{Count, Flag, List, Number, Words, or_empty};
+use crate::formats::serving::{Pace, mean_output_length};
+use crate::model::{Figures, Load};
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+pub struct Config<'a> {
+    #[serde(borrow, deserialize_with = "or_empty")]
+    endpoint: Endpoint<'a>,
+    #[serde(borrow)]
+    input: Option<Data<'a>>,
+    loadgen: Option<Stage>,
+    #[serde(deserialize_with = "or_empty")]
+    models: Models,
+    #[serde(borrow)]
+    datasets: List<Data<'a>>,
+    phases: List<Stage>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Endpoint<'a> {
+    model_names: List<Words>,
+    r#type: Words,
+    url: Words,
+    urls: List<Words>,
+    #[serde(borrow)]
+    extra: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Models {
+    items: List<Named>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Named {
+    name: Words,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Data<'a> {
+    #[serde(alias = "path")]
+    file: Words,
+    #[serde(alias = "dataset")]
+    public_dataset: Words,
+    fixed_schedule: Flag,
+    #[serde(borrow, alias = "prompts", deserialize_with = "or_empty")]
+    prompt: Prompt<'a>,
+    #[serde(borrow)]
+    prefix_prompts: Option<&'a RawValue>,
+    #[serde(borrow)]
+    extra: Option<&'a RawValue>,
+    #[serde(borrow)]
+    turns: Option<&'a RawValue>,
+    #[serde(borrow, deserialize_with = "or_empty")]
+    conversation: Conversation<'a>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Conversation<'a> {
+    #[serde(borrow)]
+    turn: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Prompt<'a> {
+    #[serde(borrow, alias = "isl")]
+    input_tokens: Option<&'a RawValue>,
+    #[serde(borrow, alias = "osl")]
+    output_tokens: Option<&'a RawValue>,
+    #[serde(borrow)]
+    prefix_prompt: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Stage {
+    name: Words,
+    kind: Words,
+    #[serde(alias = "request_rate_mode")]
+    r#type: Words,
+    exclude_from_results: Flag,
+    concurrency: Count,
+    #[serde(alias = "request_rate")]
+    rate: Number,
+    user_centric_rate: Number,
+}
+
+/// A length is a number, or a distribution with a mean.
+fn mean_length(length: Option<&RawValue>) -> Number {
+    #[derive(Deserialize)]
+    struct Distribution {
+        #[serde(alias = "value")]
+        mean: Number,
+    }
+    let json = length.map_or("null", RawValue::get);
+    let mean = serde_json::from_str(json).map(|distribution: Distribution| distribution.mean);
+    mean.or_else(|_| serde_json::from_str(json)).unwrap_or_default()
+}
+
+impl Config<'_> {
+    fn data(&self) -> Option<&Data<'_>> {
+        self.datasets.first().or(self.input.as_ref())
+    }
+
+    pub fn asked_input(&self) -> Option<f64> {
+        mean_length(self.data()?.prompt.input_tokens).positive()
+    }
+
+    pub fn describe(&self, draft: &mut Draft, mean_output: Option<f64>) {
+        let endpoint = &self.endpoint;
+        let names = endpoint.model_names.iter().chain(self.models.items.iter().map(|model| &model.name));
+        draft.model(Some(&names.filter_map(Words::get).collect::<Vec<_>>().join(" + ")));
+        let unset = Data::default();
+        let data = self.data().unwrap_or(&unset);
+        match mean_length(data.prompt.output_tokens).rounded() {
+            None if data.file.get().or(data.public_dataset.get()).is_none() => mean_output_length(draft, mean_output),
+            asked => draft.output_length(asked),
+        }
+        draft.method_option("Data set", data.public_dataset.get());
+        draft.method_option("Endpoint type", endpoint.r#type.get());
+        draft.private("file", data.file.get());
+        endpoint.urls.iter().chain([&endpoint.url]).for_each(|url| draft.private("url", url.get()));
+        for (name, json) in [
+            ("extra", data.extra.or(endpoint.extra)),
+            ("prefix", data.prefix_prompts.or(data.prompt.prefix_prompt)),
+            ("turns", data.turns.or(data.conversation.turn)),
+        ] {
+            draft.private(name, json.map(RawValue::get));
+        }
+    }
+
+    pub fn load(&self, draft: &mut Draft, figures: &Figures) -> Load {
+        let is_warmup =
+            |stage: &&Stage| stage.kind.is("warmup") || stage.name.is("warmup") || stage.exclude_from_results.is_set();
+        let mut stages = self.phases.iter().filter(|stage| !is_warmup(stage)).chain(&self.loadgen);
+        let unset = Stage::default();
+        let stage = stages.next().unwrap_or(&unset);
+        let is_replayed =
+            stage.r#type.is("fixed_schedule") || self.data().is_some_and(|data| data.fixed_schedule.is_set());
+        if is_replayed || stages.next().is_some() {
+            return Load::Unstated;
+        }
+        // With nothing set, the tool sends one request at a time, unless its data holds a schedule.
+        let rate = stage.rate.or(stage.user_centric_rate);
+        let ran_alone = rate.0.is_none() && figures.avg_active.is_some_and(|active| active.get() <= 1.0);
+        let cap = stage.concurrency.nonzero().or(ran_alone.then_some(1));
+        let load = Pace { rate, cap, requests: None }.load(draft);
+        draft.method_option("Arrivals", stage.r#type.get().filter(|_| load.rate().is_some()));
+        load
+    }
+}

@@ -1,0 +1,249 @@
+//! GuideLLM from 0.2 on: an item for each load. The settings have moved twice; the metrics have not.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::Format;
+use crate::formats::draft::{Draft, by_setup};
+use crate::formats::fault::Fault;
+use crate::formats::json::{Cells, Count, Number, Object, Words, or_empty};
+use crate::formats::serving::{Batch, latency, mean_output_length};
+use crate::formats::{Part, Tool};
+use crate::model::{Date, Figures, Latency, Load, Millis, Positive, RequestRate, Seconds, Speed, Tokens, human};
+
+const NAME: &str = "GuideLLM";
+
+pub static FORMAT: Format = Format {
+    tool: Some(Tool {
+        name: NAME,
+        how: "GuideLLM loads a server with a fixed number of streams or an arrival rate, and takes the mean output \
+              rate of a window in which new requests keep prefilling.",
+        drives: "A server, with a number of streams or an arrival rate",
+        total: "Mean output rate of the window, prefill included",
+        per_request: "From the median time between tokens",
+        ttft: "Median, including the server's queue",
+    }),
+    recognises: |object| {
+        object.has("benchmarks") && object.mentions("time_to_first_token_ms") && object.mentions("type_")
+    },
+    read: |objects| by_setup(objects.iter().map(parts).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().map(Ok)),
+};
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Report<'a> {
+    metadata: Option<Metadata>,
+    /// 0.4 to 0.6.
+    #[serde(borrow)]
+    args: Option<Source<'a>>,
+    /// From 0.7.
+    #[serde(borrow)]
+    config: Option<Scenario<'a>>,
+    #[serde(borrow)]
+    benchmarks: Cells<Item<'a>>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Metadata {
+    guidellm_version: Words,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object")]
+struct Scenario<'a> {
+    #[serde(borrow)]
+    spec: Option<Source<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object")]
+struct Source<'a> {
+    #[serde(borrow)]
+    data: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "a benchmark")]
+struct Item<'a> {
+    /// This and the next three are of 0.2 and 0.3.
+    args: Option<Config>,
+    worker: Option<Backend>,
+    #[serde(borrow)]
+    request_loader: Option<Source<'a>>,
+    request_totals: Option<Totals>,
+    config: Option<Config>,
+    #[serde(deserialize_with = "or_empty")]
+    metrics: Metrics,
+    start_time: Number,
+    duration: Number,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Config {
+    strategy: Option<Strategy>,
+    backend: Option<Backend>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Strategy {
+    type_: Words,
+    streams: Count,
+    rate: Number,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Backend {
+    #[serde(alias = "backend_model")]
+    model: Words,
+    #[serde(alias = "backend_target")]
+    target: Words,
+    request_format: Words,
+}
+
+#[derive(Deserialize, Default, Clone, Copy)]
+#[serde(default, expecting = "an object")]
+struct Totals {
+    successful: Count,
+    errored: Count,
+    incomplete: Count,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Metrics {
+    request_totals: Option<Totals>,
+    output_tokens_per_second: Option<Metric>,
+    request_concurrency: Option<Metric>,
+    prompt_token_count: Option<Metric>,
+    output_token_count: Option<Metric>,
+    time_to_first_token_ms: Option<Metric>,
+    /// Not `time_per_output_token_ms`, which includes TTFT from 0.4 on.
+    inter_token_latency_ms: Option<Metric>,
+}
+
+#[derive(Deserialize, Default, Clone, Copy)]
+#[serde(default, expecting = "an object")]
+struct Metric {
+    successful: Option<Distribution>,
+    total: Option<Distribution>,
+}
+
+#[derive(Deserialize, Default, Clone, Copy)]
+#[serde(default, expecting = "an object")]
+struct Distribution {
+    mean: Number,
+    median: Number,
+    total_sum: Number,
+    percentiles: Option<Percentiles>,
+}
+
+#[derive(Deserialize, Default, Clone, Copy)]
+#[serde(default, expecting = "an object")]
+struct Percentiles {
+    p90: Number,
+    p95: Number,
+    p99: Number,
+}
+
+fn successful(metric: Option<Metric>) -> Distribution {
+    metric.and_then(|metric| metric.successful).unwrap_or_default()
+}
+
+fn total(metric: Option<Metric>) -> Distribution {
+    metric.and_then(|metric| metric.total).unwrap_or_default()
+}
+
+impl Distribution {
+    fn latency(self) -> Option<Latency> {
+        let Percentiles { p90, p95, p99 } = self.percentiles.unwrap_or_default();
+        latency(self.median, self.mean, [p90, p95, p99], Millis::new)
+    }
+}
+
+fn parts(object: &Object) -> Result<Vec<Part>, Fault> {
+    let report: Report = object.parse()?;
+    let source = report.args.as_ref().or(report.config.as_ref().and_then(|config| config.spec.as_ref()));
+    let is_poisson = report.benchmarks.iter().filter_map(Item::strategy).any(|strategy| strategy.type_.is("poisson"));
+    let mean_output =
+        report.benchmarks.iter().find_map(|item| successful(item.metrics.output_token_count).mean.positive());
+    by_setup(report.benchmarks.iter().map(|item| {
+        let mut draft = Draft::new(NAME);
+        if let Some(backend) = item.config.as_ref().and_then(|config| config.backend.as_ref()).or(item.worker.as_ref())
+        {
+            draft.model(backend.model.get());
+            draft.private("target", backend.target.get());
+            draft.private("request_format", backend.request_format.get());
+        }
+        match item.request_loader.as_ref().or(source).and_then(|source| source.data) {
+            Some(data) => data_options(data.get(), &mut draft),
+            None => mean_output_length(&mut draft, mean_output),
+        }
+        draft.method_option("Arrivals", is_poisson.then_some("Poisson"));
+        let version = report.metadata.as_ref().and_then(|metadata| metadata.guidellm_version.get());
+        draft.run.method.tool_version = draft.fact("Tool version", version);
+        draft.run.date = item.start_time.to(Date::from_unix_seconds);
+        draft.run.measurements.push(item.batch().finish());
+        Ok(draft.finish(true))
+    }))
+}
+
+/// The data set is a path, `prompt_tokens=256,output_tokens=128`, or the same as JSON: in each, a row of words.
+fn data_options(json: &str, draft: &mut Draft) {
+    let words = json.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).filter(|word| !word.is_empty());
+    let words: Vec<&str> = words.take(4096).map(|word| word.strip_suffix(".0").unwrap_or(word)).collect();
+    let output = words.windows(2).find(|pair| pair[0] == "output_tokens").and_then(|pair| pair[1].parse().ok());
+    draft.output_length(output);
+    for pair in words.windows(2).filter(|pair| !pair.iter().any(|word| word.starts_with("prompt_tokens"))) {
+        // Each length of a prompt is a row of the matrix, so the number after `prompt_tokens` is no setup.
+        if pair[0].parse::<f64>().is_err() {
+            draft.private(pair[0], Some(pair[1]));
+        }
+    }
+    draft.private("data", words.first().filter(|_| words.len() == 1));
+}
+
+impl Item<'_> {
+    fn strategy(&self) -> Option<&Strategy> {
+        self.config.as_ref().or(self.args.as_ref())?.strategy.as_ref()
+    }
+
+    fn load(&self) -> Option<Load> {
+        let strategy = self.strategy()?;
+        match strategy.type_.get()? {
+            "synchronous" => Some(Load::AtOnce(1)),
+            "concurrent" => strategy.streams.nonzero().map(Load::AtOnce),
+            "constant" | "poisson" => strategy.rate.to(RequestRate::new).map(Load::Rate),
+            _ => None,
+        }
+    }
+
+    fn batch(&self) -> Batch {
+        let metrics = &self.metrics;
+        let totals = metrics.request_totals.or(self.request_totals).unwrap_or_default();
+        let figures = Figures {
+            // Its median is of rates from one instant to the next.
+            total: total(metrics.output_tokens_per_second).mean.to(Speed::new),
+            ttft: successful(metrics.time_to_first_token_ms).latency(),
+            tbt: successful(metrics.inter_token_latency_ms).latency(),
+            avg_active: total(metrics.request_concurrency).mean.to(Positive::new),
+            completed: totals.successful.0,
+            failed: totals.errored.0,
+            output_tokens: successful(metrics.output_token_count).total_sum.rounded().map(Tokens),
+            measured: self.duration.to(Seconds::new),
+            ..Figures::default()
+        };
+        let prompt = successful(metrics.prompt_token_count).mean.positive();
+        let prompt = prompt.or(total(metrics.prompt_token_count).mean.positive());
+        let mut batch = Batch::new(self.load().unwrap_or(Load::Unstated), prompt, figures);
+        batch.derive_per_request();
+        if let Some(cut) = totals.incomplete.nonzero() {
+            let cut = human::counted(cut as usize, "request");
+            batch.remark(&format!("The time limit cut off {cut}, whose tokens count only towards the total speed."));
+        }
+        batch
+    }
+}

@@ -1,0 +1,177 @@
+//! A lil-bench bundle: an llm-inference-bench result, with the server's command, its hardware and the test's plan.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+
+use super::Format;
+use super::llm_inference_bench::Document;
+use crate::formats::fault::Fault;
+use crate::formats::json::{Count, List, Number, Object, Words, or_empty};
+use crate::formats::{Part, gpus};
+use crate::model::{Hardware, Load, Measurement, Outcome, Phase, Run, Status, Text};
+
+pub static FORMAT: Format = Format {
+    tool: None,
+    recognises: |object| object.scalar("schema").is_some_and(|schema| schema.starts_with("lil-bench-result/")),
+    read: |objects| objects.iter().map(part).collect(),
+};
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Bundle {
+    status: Words,
+    started: Words,
+    #[serde(deserialize_with = "or_empty")]
+    server: Server,
+    #[serde(deserialize_with = "or_empty")]
+    hardware: Inventory,
+    plan: List<Step>,
+    #[serde(deserialize_with = "or_empty")]
+    results: Results,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Results {
+    #[serde(deserialize_with = "or_empty")]
+    bench: Document,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Server {
+    argv: List<Words>,
+    model: Words,
+    #[serde(deserialize_with = "or_empty")]
+    api: Api,
+    #[serde(deserialize_with = "or_empty")]
+    options: Parallelism,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Api {
+    version: Words,
+    model_id: Words,
+    max_model_len: Count,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "kebab-case", expecting = "an object")]
+struct Parallelism {
+    tensor_parallel_size: Words,
+    pipeline_parallel_size: Words,
+    data_parallel_size: Words,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Inventory {
+    gpus: List<Gpu>,
+    cpu: Option<Cpu>,
+    memory: Option<Memory>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Gpu {
+    name: Words,
+    memory_total_mib: Number,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object")]
+struct Cpu {
+    lscpu: Option<Lscpu>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Lscpu {
+    #[serde(rename = "Model name")]
+    model_name: Words,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Memory {
+    mem_total_mib: Number,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, expecting = "an object")]
+struct Step {
+    kind: Words,
+    status: Words,
+    reason: Words,
+    concurrency: Count,
+    context: Count,
+    requested_context: Count,
+}
+
+fn part(object: &Object) -> Result<Part, Fault> {
+    let bundle: Bundle = object.parse()?;
+    let mut run = bundle.results.bench.run(object).map_err(|fault| match fault {
+        Fault::NoSpeedTest(_) => {
+            let status = Text::message(bundle.status.get().unwrap_or("unknown"));
+            Fault::NoSpeedTest(format!("a lil-bench run without measurements (status: {status})"))
+        }
+        fault => fault,
+    })?;
+    let server = &bundle.server;
+    run.date = bundle.started.date().or(run.date);
+    run.model.id = server.model.line();
+    run.model.served_name = run.model.served_name.or(server.api.model_id.line());
+    run.engine.version = server.api.version.line().or(run.engine.version);
+    run.engine.context_limit = server.api.max_model_len.tokens().or(run.engine.context_limit);
+    let words: Vec<_> = server.argv.iter().map(|word| shell_word(word.get().unwrap_or_default())).collect();
+    run.engine.launch_command = Text::block(&words.join(" ")).map(|command| command.without_addresses());
+    run.hardware = bundle.hardware(run.hardware);
+    bundle.plan.iter().filter(|step| step.status.is("skipped")).for_each(|step| step.explain(&mut run));
+    Ok(Part::whole(run))
+}
+
+fn shell_word(word: &str) -> Cow<'_, str> {
+    let is_safe = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=./:,@%+".contains(c));
+    if is_safe { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
+}
+
+impl Bundle {
+    /// `seen` is what the inner result tells.
+    fn hardware(&self, seen: Hardware) -> Hardware {
+        let Inventory { gpus, cpu, memory } = &self.hardware;
+        let names: Vec<&str> = gpus.iter().filter_map(|gpu| gpu.name.get()).collect();
+        let listed = gpus::present(&names, gpus.first().and_then(|gpu| gpu.memory_total_mib.positive()));
+        let options = &self.server.options;
+        let size = |option: &Words| option.get()?.parse::<u32>().ok();
+        let used = size(&options.tensor_parallel_size).and_then(|tensor| {
+            let others = [&options.pipeline_parallel_size, &options.data_parallel_size];
+            others.into_iter().filter_map(size).try_fold(tensor, u32::checked_mul).filter(|count| *count > 0)
+        });
+        Hardware {
+            gpu_count: used.or(seen.gpu_count),
+            cpu: cpu.as_ref().and_then(|cpu| cpu.lscpu.as_ref()?.model_name.line()),
+            ram: memory.as_ref().and_then(|memory| memory.mem_total_mib.to(gpus::from_mib)),
+            os: seen.os.clone(),
+            ..if names.is_empty() { seen } else { listed }
+        }
+    }
+}
+
+impl Step {
+    /// The inner result lacks a skipped cell, or at best knows that it is missing.
+    fn explain(&self, run: &mut Run) {
+        let phase = if self.kind.is("prefill") { Phase::Prefill } else { Phase::Decode };
+        let context = self.context.tokens().or(self.requested_context.tokens());
+        let reason = Text::message(self.reason.get().unwrap_or("skipped by the test's plan"));
+        let lacks_room = reason.contains("KV") || reason.contains("max_model_len");
+        let outcome = if lacks_room { Outcome::OverCapacity(reason) } else { Outcome::NotRun(reason) };
+        let skipped = Measurement::new(phase, context, Load::AtOnce(self.concurrency.nonzero().unwrap_or(1)), outcome);
+        match run.measurements.iter_mut().find(|cell| cell.position() == skipped.position()) {
+            Some(cell) if matches!(cell.outcome.status(), Status::NotRun | Status::OverCapacity) => *cell = skipped,
+            Some(_) => {}
+            None => run.measurements.push(skipped),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! llama.cpp's `llama-batched-bench`: a line for each prompt size and number of sequences. It names no model.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::Format;
+use crate::formats::draft::{Draft, by_setup};
+use crate::formats::fault::Fault;
+use crate::formats::json::{Count, Flag, Number, Object};
+use crate::formats::limits::check_grid;
+use crate::formats::verdict::{judge, needs_more_cache};
+use crate::formats::{Part, Tool};
+use crate::model::{
+    Figures, Latency, Load, Measurement, Millis, Outcome, Phase, Positive, Run, Seconds, Speed, Statistic, Text, Tokens,
+};
+
+const NAME: &str = "llama-batched-bench";
+const SHARED: &str = "Shared prompt";
+
+pub static FORMAT: Format = Format {
+    tool: Some(Tool {
+        name: NAME,
+        how: "llama-batched-bench times llama.cpp itself, with no server or sampling: first the prompts of all \
+              sequences, then their generation in one batch. Each cell is a single sample.",
+        drives: "The engine alone, a fixed number of sequences",
+        total: "All sequences' tokens over the generation time",
+        per_request: "Total / sequences",
+        ttft: "Not measured",
+    }),
+    recognises: |object| object.has_all(&["pp", "tg", "pl", "speed_pp", "speed_tg"]),
+    read,
+};
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Row {
+    n_kv_max: Count,
+    is_pp_shared: Flag,
+    pp: Count,
+    tg: Count,
+    pl: Count,
+    t_pp: Number,
+    t_tg: Number,
+    speed_pp: Number,
+    speed_tg: Number,
+}
+
+const ENGINE_OPTIONS: [&str; 6] = ["n_batch", "n_ubatch", "flash_attn", "n_gpu_layers", "n_threads", "n_threads_batch"];
+const NOT_OPTIONS: &str = "n_kv_max is_pp_shared pp tg pl n_kv t t_pp t_tg speed speed_pp speed_tg";
+
+fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
+    let mut parts = by_setup(objects.iter().map(|object| object.parse::<Row>()?.part(object)))?;
+    for part in &mut parts {
+        let skipped = skipped(&part.run).map_err(Fault::Whole)?;
+        part.run.measurements.extend(skipped);
+    }
+    Ok(parts)
+}
+
+impl Row {
+    fn part(&self, object: &Object) -> Result<Part, Fault> {
+        let (Some(prompt), Some(output), Some(sequences)) = (self.pp.tokens(), self.tg.tokens(), self.pl.nonzero())
+        else {
+            return Err(object.fault("this row lacks `pp`, `tg` or `pl`. Correct or remove it"));
+        };
+        let mut draft = Draft::new(NAME);
+        draft.run.engine.name = Some(Text::new("llama.cpp"));
+        draft.run.method.max_output = Some(output).filter(|tokens| tokens.0 > 0);
+        draft.fact("tg", Some(output.0.to_string()));
+        draft.method_option(SHARED, self.is_pp_shared.is_set().then_some("Yes"));
+        draft.run.engine.kv_budget = self.n_kv_max.tokens().filter(|tokens| tokens.0 > 0);
+        draft.run.engine.kv_budget_source = draft.run.engine.kv_budget.map(|_| Text::new("reported by the engine"));
+        draft.fact("n_kv_max", self.n_kv_max.0.map(|tokens| tokens.to_string()));
+        for (key, value) in object.scalars(|key| NOT_OPTIONS.split(' ').all(|other| other != key)) {
+            match ENGINE_OPTIONS.contains(&key) {
+                true => draft.engine_option(key, Some(value)),
+                false => draft.unknown_field(key, &value),
+            }
+        }
+        if prompt.0 > 0 || output.0 == 0 {
+            draft.run.measurements.push(self.prefill(prompt, sequences));
+        }
+        if output.0 > 0 {
+            draft.run.measurements.push(self.decode(prompt, output, sequences));
+        }
+        // Files of two machines can be alike in everything but their results.
+        Ok(draft.finish(false))
+    }
+
+    fn prefill(&self, prompt: Tokens, sequences: u32) -> Measurement {
+        let prompts = if self.is_pp_shared.is_set() { 1 } else { sequences };
+        let outcome = judge(Figures {
+            total: self.speed_pp.to(Speed::new),
+            completed: Some(prompts.into()),
+            measured: self.t_pp.to(Seconds::new),
+            ..Figures::default()
+        });
+        Measurement::new(Phase::Prefill, Some(prompt), Load::AtOnce(prompts), outcome)
+    }
+
+    fn decode(&self, prompt: Tokens, output: Tokens, sequences: u32) -> Measurement {
+        let total = self.speed_tg.to(Speed::new);
+        let step = total.and(self.t_tg.to(|seconds| Millis::from_seconds(seconds / output.0 as f64)));
+        let outcome = judge(Figures {
+            total,
+            per_request: total.and_then(|total| Speed::new(total.get() / f64::from(sequences))),
+            per_request_statistic: Statistic::Mean,
+            tbt: step.map(Latency::mean),
+            avg_active: Positive::new(sequences.into()),
+            completed: Some(sequences.into()),
+            output_tokens: Some(Tokens(output.0.saturating_mul(sequences.into()))),
+            measured: self.t_tg.to(Seconds::new),
+            ..Figures::default()
+        });
+        let remark = "Per-request speed and time between tokens are computed from the time of the whole batch.";
+        let remarks = outcome.figures().map(|_| Text::new(remark)).into_iter().collect();
+        Measurement { remarks, ..Measurement::new(Phase::Decode, Some(prompt), Load::AtOnce(sequences), outcome) }
+    }
+}
+
+/// The tool writes no line for a cell that does not fit its cache.
+fn skipped(run: &Run) -> Result<Vec<Measurement>, String> {
+    let (Some(budget), Some(output)) = (run.engine.kv_budget, run.method.max_output) else { return Ok(Vec::new()) };
+    let cells = run.measurements.iter().filter(|cell| cell.phase == Phase::Decode);
+    let present: BTreeSet<(Tokens, u32)> = cells.filter_map(|cell| cell.context.zip(cell.load.at_once())).collect();
+    let (prompts, loads): (BTreeSet<Tokens>, BTreeSet<u32>) = present.iter().copied().unzip();
+    check_grid(prompts.len(), loads.len(), prompts.len() * loads.len())?;
+    let is_shared = run.method.options.iter().any(|option| option.name.as_str() == SHARED);
+    let grid = prompts.iter().flat_map(|prompt| loads.iter().map(|sequences| (*prompt, *sequences)));
+    let over = grid.filter(|cell| !present.contains(cell)).filter_map(|(prompt, sequences)| {
+        let prompt_tokens = prompt.0.saturating_mul(if is_shared { 1 } else { sequences.into() });
+        let needed = Tokens(prompt_tokens.saturating_add(output.0.saturating_mul(sequences.into())));
+        let outcome = Outcome::OverCapacity(needs_more_cache(needed, budget)?);
+        Some(Measurement::new(Phase::Decode, Some(prompt), Load::AtOnce(sequences), outcome))
+    });
+    Ok(over.collect())
+}

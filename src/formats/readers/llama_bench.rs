@@ -1,0 +1,231 @@
+//! llama.cpp's `llama-bench`: a row for each test of the engine alone, with every setting repeated in it.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::Format;
+use crate::formats::draft::{Draft, by_setup};
+use crate::formats::fault::Fault;
+use crate::formats::json::{Count, Number, Object, Samples, Words};
+use crate::formats::verdict::judge;
+use crate::formats::{Part, Tool, gpus};
+use crate::model::{
+    Figures, Hardware, Latency, Load, Measurement, Millis, Phase, Seconds, Speed, Statistic, Text, Tokens, human,
+};
+
+const NAME: &str = "llama-bench";
+
+pub static FORMAT: Format = Format {
+    tool: Some(Tool {
+        name: NAME,
+        how: "llama-bench times llama.cpp itself on one sequence of random tokens, with no server, tokenising or \
+              sampling, and reports the mean of its repetitions. Its figures run higher than a server's.",
+        drives: "The engine alone, one sequence",
+        total: "Mean of the repetitions",
+        per_request: "The same as the total",
+        ttft: "Not measured",
+    }),
+    recognises: |object| object.has_all(&["n_prompt", "n_gen", "avg_ns", "avg_ts"]),
+    read,
+};
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Row {
+    build_commit: Words,
+    build_number: Number,
+    cpu_info: Words,
+    gpu_info: Words,
+    backends: Words,
+    model_filename: Words,
+    model_type: Words,
+    n_gpu_layers: Number,
+    split_mode: Words,
+    devices: Words,
+    n_prompt: Count,
+    n_gen: Count,
+    n_depth: Count,
+    test_time: Words,
+    avg_ns: Number,
+    avg_ts: Number,
+    stddev_ts: Number,
+    samples_ns: Samples<Number>,
+}
+
+const ENGINE_OPTIONS: [&str; 9] =
+    ["n_batch", "n_ubatch", "n_threads", "n_gpu_layers", "flash_attn", "type_k", "type_v", "n_cpu_moe", "split_mode"];
+const NOT_OPTIONS: [&str; 10] = [
+    "build_commit",
+    "build_number",
+    "cpu_info",
+    "gpu_info",
+    "backends",
+    "model_filename",
+    "model_type",
+    "n_prompt",
+    "n_gen",
+    "n_depth",
+];
+
+fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
+    let rows = objects.iter().map(Object::parse).collect::<Result<Vec<Row>, _>>()?;
+    let outputs = Sizes::of(rows.iter().filter_map(Row::generated));
+    // Without depths, the prompt's size is the context, and so a row of the matrix.
+    let has_depth = rows.iter().any(|row| row.prompt().is_some() && row.depth() > 0);
+    let prompts = Sizes::of(rows.iter().filter_map(Row::prompt).filter(|_| has_depth));
+    by_setup(rows.iter().zip(objects).map(|(row, object)| {
+        let mut draft = row.draft(object);
+        // Tests of other sizes are no repeats. The first prompt size and the first output size share a run.
+        let is_first = outputs.is_first(row.generated()) && prompts.is_first(row.prompt());
+        let output = row.generated().or(outputs.first.filter(|_| is_first));
+        let prompt = row.prompt().or(prompts.first.filter(|_| is_first));
+        draft.run.method.max_output = output.map(Tokens);
+        draft.fact("n_gen", output.filter(|_| outputs.vary).map(|tokens| tokens.to_string()));
+        draft.fact("n_prompt", prompt.filter(|_| prompts.vary).map(|tokens| tokens.to_string()));
+        let measurement = row
+            .measurement()
+            .ok_or_else(|| object.fault("this row has neither `n_prompt` nor `n_gen` above 0. Correct or remove it"))?;
+        draft.run.measurements.push(measurement);
+        Ok(draft.finish(true))
+    }))
+}
+
+struct Sizes {
+    first: Option<u64>,
+    vary: bool,
+}
+
+impl Sizes {
+    fn of(sizes: impl Iterator<Item = u64> + Clone) -> Self {
+        Self { first: sizes.clone().next(), vary: sizes.collect::<BTreeSet<_>>().len() > 1 }
+    }
+
+    fn is_first(&self, size: Option<u64>) -> bool {
+        !self.vary || size.is_none() || size == self.first
+    }
+}
+
+impl Row {
+    fn prompt(&self) -> Option<u64> {
+        self.n_prompt.0.filter(|tokens| *tokens > 0)
+    }
+
+    fn generated(&self) -> Option<u64> {
+        self.n_gen.0.filter(|tokens| *tokens > 0)
+    }
+
+    fn depth(&self) -> u64 {
+        self.n_depth.0.unwrap_or(0)
+    }
+
+    fn draft(&self, object: &Object) -> Draft {
+        let mut draft = Draft::new(NAME);
+        let file = self.model_filename.get().and_then(|path| path.rsplit(['/', '\\']).next());
+        draft.model(file.map(|file| file.strip_suffix(".gguf").unwrap_or(file)));
+        draft.private("model_filename", self.model_filename.get());
+        draft.run.model.quantization = draft.fact("Quantization", self.model_type.get().and_then(quantization));
+        draft.run.date = self.test_time.date();
+        draft.run.hardware = self.hardware();
+        draft.fact("GPU", draft.run.hardware.gpu.clone());
+        draft.private("gpu_info", self.gpu_info.get());
+        draft.run.hardware.cpu = draft.fact("CPU", self.cpu_info.get());
+        draft.run.engine.name = Some(Text::new("llama.cpp"));
+        draft.run.engine.backend = draft.fact("Backend", self.backends.get());
+        // A shallow clone calls itself build 1.
+        let build = self.build_number.rounded().filter(|build| *build > 1).map(|build| format!("b{build}"));
+        draft.run.engine.version = draft.fact("Version", build);
+        draft.run.engine.commit = draft.fact("Commit", self.build_commit.get());
+        for (key, value) in object.scalars(|key| !NOT_OPTIONS.contains(&key)) {
+            match key {
+                "tensor_split" => drop(draft.fact(key, Some(value))),
+                _ if ENGINE_OPTIONS.contains(&key) => draft.engine_option(key, Some(value)),
+                _ => draft.unknown_field(key, &value),
+            }
+        }
+        draft
+    }
+
+    fn hardware(&self) -> Hardware {
+        let listing = self.gpu_info.get().unwrap_or_default();
+        // Builds from before the `backends` field put a slash between GPUs.
+        let names = split_outside_brackets(listing, if self.backends.get().is_some() { ',' } else { '/' });
+        if listing.is_empty() || self.devices.is("none") {
+            let is_cpu = self.devices.is("none") || self.backends.is("CPU") || self.backends.is("BLAS");
+            return Hardware { kind: is_cpu.then(|| Text::new("CPU")), ..Hardware::default() };
+        }
+        let present = gpus::present(&names, None);
+        let are_alike = names.iter().all(|name| Some(name) == names.first());
+        let gpu_count = match self.devices.get() {
+            _ if self.n_gpu_layers.0 == Some(0.0) || !are_alike => None,
+            _ if self.split_mode.is("none") => Some(1),
+            Some(list) if list.contains("RPC") => None,
+            Some(list) if list != "auto" => u32::try_from(list.split('/').count()).ok(),
+            _ => present.gpus_present.filter(|count| *count == 1),
+        };
+        Hardware { gpu_count, ..present }
+    }
+
+    fn measurement(&self) -> Option<Measurement> {
+        let seconds = self.avg_ns.positive().map(|ns| ns / 1e9);
+        let (phase, total) = match (self.prompt(), self.generated()) {
+            (None, None) => return None,
+            (Some(_), None) => (Phase::Prefill, self.avg_ts.0),
+            (None, Some(_)) => (Phase::Decode, self.avg_ts.0),
+            // Here `avg_ts` adds prompt and output tokens together.
+            (Some(_), Some(tokens)) => (Phase::EndToEnd, seconds.map(|seconds| tokens as f64 / seconds)),
+        };
+        let total = total.and_then(Speed::new);
+        let repetitions = Some(self.samples_ns.len() as u64).filter(|count| *count > 0);
+        let gap = seconds.zip(self.generated()).and_then(|(all, tokens)| Millis::from_seconds(all / tokens as f64));
+        let per_request = total.filter(|_| phase == Phase::Decode);
+        let outcome = judge(Figures {
+            total,
+            per_request,
+            per_request_statistic: if per_request.is_some() { Statistic::Mean } else { Statistic::default() },
+            tbt: gap.filter(|_| per_request.is_some()).map(Latency::mean),
+            completed: repetitions,
+            output_tokens: self.generated().zip(repetitions).map(|(each, count)| Tokens(each.saturating_mul(count))),
+            measured: Seconds::new(self.samples_ns.iter().filter_map(|ns| ns.positive()).sum::<f64>() / 1e9),
+            ..Figures::default()
+        });
+        let remarks = if outcome.figures().is_some() { self.remarks(phase) } else { Vec::new() };
+        let context = Tokens(self.depth() + self.prompt().unwrap_or(0));
+        Some(Measurement { remarks, ..Measurement::new(phase, Some(context), Load::AtOnce(1), outcome) })
+    }
+
+    fn remarks(&self, phase: Phase) -> Vec<Text> {
+        let at_depth = self.prompt().filter(|_| self.depth() > 0).map(|new| {
+            let (new, depth) = (human::count(new), human::count(self.depth()));
+            format!("Only {new} new prompt tokens were timed, after {depth} that were already in the cache.")
+        });
+        let method = match phase {
+            Phase::EndToEnd => Some("The total is computed from the output tokens and the mean time.".into()),
+            _ => self.stddev_ts.positive().map(|spread| {
+                format!("The mean of the repetitions, with a standard deviation of {} tok/s.", human::plain(spread))
+            }),
+        };
+        at_depth.into_iter().chain(method).map(|remark| Text::new(&remark)).collect()
+    }
+}
+
+/// `Q4_K_M` from `llama 8B Q4_K - Medium`.
+fn quantization(model_type: &str) -> Option<String> {
+    let is_type = |word: &&str| {
+        let rest = ["IQ", "TQ", "Q", "BF", "F", "MXFP", "NVFP"].iter().find_map(|start| word.strip_prefix(start));
+        rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let name = model_type.split(' ').rfind(is_type)?;
+    let sizes = [("- Small", "_S"), ("- Medium", "_M"), ("- Large", "_L")];
+    let size = sizes.iter().find(|(words, _)| model_type.contains(words)).map_or("", |(_, suffix)| suffix);
+    Some(format!("{name}{size}"))
+}
+
+fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
+    let mut depth = 0i32;
+    let parts = text.split(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        c == separator && depth <= 0
+    });
+    parts.map(str::trim).collect()
+}

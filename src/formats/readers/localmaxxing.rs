@@ -1,0 +1,118 @@
+//! The file that LocalMaxxing's `lmx` saves: an llm-inference-bench result inside a description of the setup.
+
+use serde::Deserialize;
+
+use super::Format;
+use super::llm_inference_bench::Document;
+use crate::formats::fault::Fault;
+use crate::formats::json::{Count, List, Number, Object, Words, or_empty};
+use crate::formats::{Part, gpus};
+use crate::model::{Gigabytes, Hardware, Text};
+
+pub static FORMAT: Format = Format {
+    tool: None,
+    recognises: |object| {
+        object.scalar("kind").is_some_and(|kind| kind == "inference_matrix") || object.has_all(&["hfId", "benchmark"])
+    },
+    read: |objects| objects.iter().map(part).collect(),
+};
+
+#[derive(Deserialize)]
+struct Saved {
+    #[serde(default, deserialize_with = "or_empty")]
+    payload: Payload,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+struct Payload {
+    hf_id: Words,
+    model_revision: Words,
+    quantization: Words,
+    engine_version: Words,
+    engine_repository: Words,
+    engine_build: Words,
+    engine_commit: Words,
+    backend: Words,
+    command_snippet: Words,
+    hardware: Option<Machine>,
+    #[serde(deserialize_with = "or_empty")]
+    benchmark: Document,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+struct Machine {
+    hw_class: Words,
+    gpu_name: Words,
+    gpu_count: Count,
+    vram_gb: Number,
+    gpus: List<Gpu, 256>,
+    chip_family: Words,
+    chip_variant: Words,
+    unified_memory_gb: Number,
+    cpu: Words,
+    ram_gb: Number,
+    os: Words,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+struct Gpu {
+    name: Words,
+    gpu_name: Words,
+    count: Count,
+    vram_gb: Number,
+}
+
+fn part(object: &Object) -> Result<Part, Fault> {
+    let payload: Payload = if object.has("hfId") { object.parse()? } else { object.parse::<Saved>()?.payload };
+    let mut run = payload.benchmark.run(object)?;
+    run.model.id = payload.hf_id.line();
+    run.model.revision = payload.model_revision.line();
+    run.model.quantization = payload.quantization.line();
+    run.engine.version = payload.engine_version.line().or(run.engine.version);
+    run.engine.repository = payload.engine_repository.line();
+    run.engine.build = payload.engine_build.line();
+    run.engine.commit = payload.engine_commit.line();
+    run.engine.backend = payload.backend.line();
+    run.engine.launch_command = payload.command_snippet.block();
+    run.hardware = payload.hardware.map_or(run.hardware, |machine| machine.hardware());
+    Ok(Part::whole(run))
+}
+
+impl Machine {
+    fn hardware(&self) -> Hardware {
+        let listed = self.gpus.iter().flat_map(|gpu| {
+            let copies = gpu.count.nonzero().unwrap_or(1).min(256) as usize;
+            std::iter::repeat_n(gpu.gpu_name.get().or(gpu.name.get()), copies).flatten()
+        });
+        let mut names: Vec<&str> = listed.collect();
+        let count = self.gpu_count.nonzero().or(Count(Some(names.len() as u64)).nonzero());
+        if names.is_empty() {
+            names.extend(self.gpu_name.get());
+        }
+        let vram = self.vram_gb.or(self.gpus.first().map(|gpu| gpu.vram_gb).unwrap_or_default());
+        let found = gpus::present(&names, vram.positive().map(|gb| gb * 1024.0));
+        let variant = self.chip_variant.get().filter(|variant| *variant != "base").unwrap_or_default();
+        let chip = self.chip_family.get().and_then(|family| Text::line(&format!("{family} {variant}")));
+        let kind = match self.hw_class.get() {
+            Some("DISCRETE_GPU") => Some(Text::new("Discrete GPU")),
+            Some("UNIFIED") => Some(Text::new("Unified memory")),
+            Some("CPU_ONLY") => Some(Text::new("CPU")),
+            _ => self.hw_class.line(),
+        };
+        Hardware {
+            kind,
+            gpu: found.gpu.or(chip),
+            // The client counts the machine's GPUs, whether the server used them or not.
+            gpu_count: count.filter(|count| *count == 1),
+            gpus_present: count,
+            vram: found.vram,
+            cpu: self.cpu.line(),
+            ram: self.ram_gb.or(self.unified_memory_gb).to(Gigabytes::new),
+            os: self.os.line(),
+            price_per_hour: None,
+        }
+    }
+}

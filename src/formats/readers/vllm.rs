@@ -1,0 +1,201 @@
+//! `vllm bench serve`, `benchmark_serving.py` and `vllm bench sweep`: a flat object for each cell.
+
+use serde::Deserialize;
+
+use super::Format;
+use crate::formats::draft::{Draft, by_setup};
+use crate::formats::fault::Fault;
+use crate::formats::json::{Count, Number, Object, Words};
+use crate::formats::serving::{Batch, Pace, latency, mean, mean_output_length};
+use crate::formats::{Part, Tool};
+use crate::model::{Figures, Latency, Load, Millis, Positive, Seconds, Speed, Text, Tokens, human};
+
+const NAME: &str = "vllm bench serve";
+
+pub static FORMAT: Format = Format {
+    tool: Some(Tool {
+        name: NAME,
+        how: "vllm bench serve sends a fixed number of requests and divides their output by the time of the whole \
+              test, which includes prefill, ramp-up and the wait for the last request.",
+        drives: "A server, with a cap on requests at once or an arrival rate",
+        total: "All output over the whole test, prefill included",
+        per_request: "From the median time per output token",
+        ttft: "Median, including the server's queue",
+    }),
+    recognises: |object| {
+        object.has_all(&["duration", "completed", "output_throughput"])
+            && (object.has("model_id") || object.has_all(&["tokenizer_id", "num_prompts"]))
+    },
+    read,
+};
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Row {
+    date: Words,
+    model_id: Words,
+    label: Words,
+    backend: Words,
+    endpoint_type: Words,
+    num_prompts: Count,
+    request_rate: Number,
+    burstiness: Number,
+    max_concurrency: Count,
+    ramp_up_strategy: Words,
+    duration: Number,
+    completed: Count,
+    failed: Count,
+    total_input_tokens: Number,
+    total_output_tokens: Number,
+    output_throughput: Number,
+    median_ttft_ms: Number,
+    mean_ttft_ms: Number,
+    p90_ttft_ms: Number,
+    p95_ttft_ms: Number,
+    p99_ttft_ms: Number,
+    median_tpot_ms: Number,
+    mean_tpot_ms: Number,
+    p90_tpot_ms: Number,
+    p95_tpot_ms: Number,
+    p99_tpot_ms: Number,
+    median_itl_ms: Number,
+    median_e2el_ms: Number,
+    mean_e2el_ms: Number,
+    // InferenceX's fork drops the suffix and writes seconds.
+    median_ttft: Number,
+    p90_ttft: Number,
+    p95_ttft: Number,
+    p99_ttft: Number,
+    median_tpot: Number,
+    p90_tpot: Number,
+    p95_tpot: Number,
+    p99_tpot: Number,
+    mean_e2el: Number,
+}
+
+/// Fields that are read above, are results, or place a cell in its matrix.
+const NOT_SETUP: &str = "model_id tokenizer_id label backend endpoint_type burstiness completed failed good_completed \
+    rtfx max_output_tokens_per_s max_concurrent_requests run_number run num_prompts request_rate max_concurrency \
+    concurrency conc qps rps rate random_input_len input_len input_length isl context benchmark_name";
+
+/// Swept server options and `--metadata` keys that a page shows.
+const ENGINE_OPTIONS: &str = "tensor_parallel_size pipeline_parallel_size data_parallel_size tp pp dp ep max_num_seqs \
+    max_num_batched_tokens max_model_len gpu_memory_utilization kv_cache_dtype dtype block_size enforce_eager \
+    enable_prefix_caching enable_chunked_prefill enable_expert_parallel attention_backend";
+
+fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
+    let rows = objects.iter().map(Object::parse).collect::<Result<Vec<Row>, _>>()?;
+    // A cell in which everything failed has no lengths. It belongs with the row before it.
+    let mut output = rows.iter().find_map(Row::mean_output);
+    by_setup(rows.iter().zip(objects).map(|(row, object)| {
+        output = row.mean_output().or(output);
+        Ok(row.part(object, output))
+    }))
+}
+
+impl Row {
+    fn mean_output(&self) -> Option<f64> {
+        mean(self.total_output_tokens, self.completed.0)
+    }
+
+    fn part(&self, object: &Object, mean_output: Option<f64>) -> Part {
+        let mut draft = Draft::new(NAME);
+        draft.model(self.model_id.get());
+        draft.method_option("Label", self.label.get());
+        let asked = added_fields(object, &mut draft);
+        match asked.output {
+            Some(_) => draft.output_length(asked.output),
+            None => mean_output_length(&mut draft, mean_output),
+        }
+        draft.method_option("Client protocol", self.backend.get().or(self.endpoint_type.get()));
+        draft.method_option("Burstiness", self.burstiness.positive().filter(|value| *value != 1.0).map(human::plain));
+        draft.run.date = self.date.date();
+        draft.run.method.decode_test = Some(Text::new("Fixed request count"));
+
+        let failed = self.failed.0.or_else(|| self.num_prompts.0?.checked_sub(self.completed.0?));
+        let requests = failed.zip(self.completed.0).map(|(failed, completed)| failed + completed);
+        let pace = Pace { rate: self.request_rate, cap: self.max_concurrency.nonzero(), requests };
+        let load = if self.ramp_up_strategy.get().is_some() { Load::Unstated } else { pace.load(&mut draft) };
+        let mean_input = mean(self.total_input_tokens, self.completed.0).or(asked.input.map(|tokens| tokens as f64));
+        let mut batch = Batch::new(load, mean_input, self.figures(failed));
+        batch.drop_unstreamed_latencies(self.median_e2el_ms.to(Millis::new));
+        batch.derive_per_request();
+        if let (None, Some(gap)) = (self.tpot(), self.median_itl_ms.to(Millis::new)) {
+            batch.figures.tbt = Some(Latency::median(gap));
+            batch.remark("Time between tokens is the gap between stream chunks, which may hold several tokens.");
+        }
+        if batch.figures.avg_active.is_some() {
+            batch.remark("Average active requests is computed from the mean latency, and includes those that waited.");
+        }
+        batch.remarks.extend(pace.remark(load));
+        draft.run.measurements.push(batch.finish());
+        draft.finish(true)
+    }
+
+    fn tpot(&self) -> Option<Latency> {
+        let in_ms = [self.p90_tpot_ms, self.p95_tpot_ms, self.p99_tpot_ms];
+        let in_seconds = [self.p90_tpot, self.p95_tpot, self.p99_tpot];
+        latency(self.median_tpot_ms, self.mean_tpot_ms, in_ms, Millis::new)
+            .or_else(|| latency(self.median_tpot, Number(None), in_seconds, Millis::from_seconds))
+    }
+
+    fn figures(&self, failed: Option<u64>) -> Figures {
+        let in_ms = [self.p90_ttft_ms, self.p95_ttft_ms, self.p99_ttft_ms];
+        let in_seconds = [self.p90_ttft, self.p95_ttft, self.p99_ttft];
+        let mean_seconds = self.mean_e2el_ms.positive().map(|ms| ms / 1000.0).or(self.mean_e2el.positive());
+        let in_flight = || Positive::new(mean_seconds? * self.completed.0? as f64 / self.duration.positive()?);
+        Figures {
+            total: self.output_throughput.to(Speed::new),
+            ttft: latency(self.median_ttft_ms, self.mean_ttft_ms, in_ms, Millis::new)
+                .or_else(|| latency(self.median_ttft, Number(None), in_seconds, Millis::from_seconds)),
+            tbt: self.tpot(),
+            avg_active: in_flight(),
+            completed: self.completed.0,
+            failed,
+            output_tokens: self.total_output_tokens.rounded().map(Tokens),
+            measured: self.duration.to(Seconds::new),
+            ..Figures::default()
+        }
+    }
+}
+
+#[derive(Default)]
+struct AskedLengths {
+    input: Option<u64>,
+    output: Option<u64>,
+}
+
+/// `--metadata` and a sweep both add fields at the top level, under names of the user's choice.
+fn added_fields(object: &Object, draft: &mut Draft) -> AskedLengths {
+    let mut asked = AskedLengths::default();
+    let is_among = |name: &str, list: &str| list.split_whitespace().any(|word| word == name);
+    for (key, value) in object.scalars(|key| !key.starts_with("total_") && !key.starts_with("spec_decode_")) {
+        let name = key.trim_start_matches("metadata.").trim_start_matches(['-', '_']).replace('-', "_").to_lowercase();
+        let count = || Number(value.parse().ok()).rounded();
+        let value = Some(value.as_str());
+        match name.as_str() {
+            "random_input_len" => asked.input = count(),
+            "random_output_len" => asked.output = count(),
+            "framework" | "engine" => draft.run.engine.name = draft.fact("Engine", value),
+            "vllm_version" | "vllm_ver" | "engine_version" => draft.run.engine.version = draft.fact("Version", value),
+            "gpu" | "gpu_name" | "gpu_type" | "hardware" if count().is_none_or(|number| number > 64) => {
+                draft.run.hardware.gpu = draft.fact("GPU", value);
+            }
+            "gpu_count" | "num_gpus" => {
+                draft.fact("GPUs", count().map(human::count));
+                draft.run.hardware.gpu_count = Count(count()).nonzero();
+            }
+            "quantization" => draft.run.model.quantization = draft.fact("Quantization", value),
+            "dataset_name" => draft.method_option("Data set", value),
+            "ramp_up_strategy" | "ramp_up_start_rps" | "ramp_up_end_rps" => draft.method_option(&name, value),
+            "best_of" | "use_beam_search" if matches!(value, Some("1" | "1.0" | "false")) => {}
+            name if is_among(name, NOT_SETUP) => {}
+            name if is_among(name, ENGINE_OPTIONS) => draft.engine_option(name, value),
+            name => draft.unknown_field(name, value.unwrap_or_default()),
+        }
+    }
+    if object.has("run_number") {
+        object.sections().for_each(|(name, json)| draft.private(name, Some(json)));
+    }
+    asked
+}

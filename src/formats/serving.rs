@@ -1,0 +1,138 @@
+//! What the tools that time a whole batch of requests against a server have in common.
+
+use super::draft::Draft;
+use super::json::Number;
+use super::verdict::judge;
+use crate::model::{
+    Detail, Figures, Latency, Load, Measurement, Millis, Outcome, Phase, RequestRate, Statistic, Text, Tokens, human,
+};
+
+/// One end-to-end cell, as far as its tool recorded it.
+pub struct Batch {
+    pub load: Load,
+    pub mean_input: Option<f64>,
+    pub figures: Figures,
+    pub remarks: Vec<Text>,
+}
+
+impl Batch {
+    pub fn new(load: Load, mean_input: Option<f64>, figures: Figures) -> Self {
+        Self { load, mean_input, figures, remarks: Vec::new() }
+    }
+
+    pub fn remark(&mut self, sentence: &str) {
+        self.remarks.push(Text::new(sentence));
+    }
+
+    /// For tools whose time between tokens is one value for each request.
+    pub fn derive_per_request(&mut self) {
+        if let Some(tbt) = self.figures.tbt {
+            self.figures.per_request = tbt.typical.as_speed();
+            self.figures.per_request_statistic = tbt.statistic;
+            self.remark("Per-request speed is computed from the time between tokens.");
+        }
+    }
+
+    /// Without streaming, the first token arrives with the last, and the tools report that as a latency.
+    pub fn drop_unstreamed_latencies(&mut self, whole_request: Option<Millis>) {
+        const SHORTEST_REAL_GAP_MS: f64 = 0.01;
+        let Figures { ttft, tbt, output_tokens, completed, .. } = self.figures;
+        let has_later_tokens = output_tokens.map(|tokens| tokens.0) > completed;
+        let came_at_once = match tbt {
+            Some(tbt) => tbt.typical.get() < SHORTEST_REAL_GAP_MS,
+            None => ttft.zip(whole_request).is_some_and(|(ttft, whole)| ttft.typical.get() > 0.999 * whole.get()),
+        };
+        if has_later_tokens && came_at_once {
+            (self.figures.ttft, self.figures.tbt) = (None, None);
+            self.remark("Answers were not streamed, so there are no latencies for single tokens.");
+        }
+    }
+
+    pub fn finish(mut self) -> Measurement {
+        let context = Number(self.mean_input).rounded().filter(|tokens| *tokens > 0).map(Tokens);
+        self.figures.prompt_tokens = context;
+        let outcome = match (self.figures.completed, self.figures.failed, self.figures.total) {
+            (Some(0), Some(failed @ 2..), _) => fail(&format!("all {} requests failed", human::count(failed))),
+            (Some(0), ..) => fail("no request completed"),
+            (.., None) => fail("the file gives no output speed"),
+            _ => judge(self.figures),
+        };
+        let remarks = if outcome.figures().is_some() { self.remarks } else { Vec::new() };
+        Measurement { remarks, ..Measurement::new(Phase::EndToEnd, context, self.load, outcome) }
+    }
+}
+
+fn fail(reason: &str) -> Outcome {
+    Outcome::Failed(Text::new(reason))
+}
+
+/// How a test paced its requests.
+pub struct Pace {
+    /// Infinite when each request was sent as soon as the cap allowed.
+    pub rate: Number,
+    pub cap: Option<u32>,
+    pub requests: Option<u64>,
+}
+
+impl Pace {
+    /// A rate may never fill its cap, so the rate is the load and the cap part of the setup.
+    pub fn load(&self, draft: &mut Draft) -> Load {
+        if let Some(rate) = self.rate.to(RequestRate::new) {
+            draft.method_option("Most requests at once", self.cap.map(|cap| human::count(cap.into())));
+            return Load::Rate(rate);
+        }
+        let requests = self.requests.and_then(|count| u32::try_from(count).ok()).filter(|count| *count > 0);
+        match (self.cap, requests) {
+            (Some(cap), _) => Load::AtOnce(cap.min(requests.unwrap_or(cap))),
+            (None, Some(requests)) if self.rate.0 == Some(f64::INFINITY) => Load::AtOnce(requests),
+            _ => Load::Unstated,
+        }
+    }
+
+    /// For a batch that was sent whole, and so was not kept at its size.
+    pub fn remark(&self, load: Load) -> Option<Text> {
+        let requests = load.at_once().filter(|at_once| *at_once > 1 && Some(u64::from(*at_once)) == self.requests)?;
+        let requests = human::count(requests.into());
+        Some(Text::new(&format!("All {requests} requests were sent together, and none replaced those that ended.")))
+    }
+}
+
+/// The median with its 90th, 95th and 99th percentiles, or else the mean.
+pub fn latency(
+    median: Number,
+    mean: Number,
+    tails: [Number; 3],
+    unit: impl Fn(f64) -> Option<Millis>,
+) -> Option<Latency> {
+    let [p90, p95, p99] = tails.map(|tail| tail.to(&unit));
+    let (typical, statistic) = match median.0 {
+        Some(_) => (median, Statistic::Median),
+        None => (mean, Statistic::Mean),
+    };
+    Some(Latency { typical: typical.to(&unit)?, statistic, p90, p95, p99 })
+}
+
+pub fn mean(total: Number, count: Option<u64>) -> Option<f64> {
+    Some(total.positive()? / count.filter(|count| *count > 0)? as f64)
+}
+
+/// For a file that has only the mean, which differs a little between the cells of one sweep.
+pub fn mean_output_length(draft: &mut Draft, mean: Option<f64>) {
+    let Some(mean) = mean.filter(|mean| *mean < 1e9) else { return };
+    let usual = usual_length(mean);
+    let is_near = (mean - usual as f64).abs() <= 0.03 * usual as f64;
+    if !is_near && (mean % 10.0 == 0.0 || mean % 16.0 == 0.0) {
+        return draft.output_length(Some(mean as u64));
+    }
+    draft.fact("Output tokens", Some(format!("about {}", human::count(usual))));
+    let step = 10f64.powf((mean.log10().floor() - 1.0).max(0.0));
+    let shown = if is_near { usual } else { ((mean / step).round() * step) as u64 };
+    draft.run.method.options.extend(Detail::new("Output tokens", &format!("about {}", human::count(shown))));
+}
+
+/// The length that was probably asked for, from 100, 128, 160, 200, 256 and so on.
+/// Answers end early more often than late, so each stands mostly for the means below it.
+fn usual_length(mean: f64) -> u64 {
+    let ladder = (0..32).flat_map(|octave| [1.0, 1.25, 1.5625].map(|step| step * 2f64.powi(octave)));
+    ladder.map(f64::round).find(|length| mean <= length * 1.06).unwrap_or(mean) as u64
+}
