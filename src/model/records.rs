@@ -70,7 +70,8 @@ impl Records {
 
     fn generation(&self, shared: Figures) -> Figures {
         let window = self.window.unwrap_or_else(|| self.whole_span());
-        let length = window.end - window.start;
+        // Times are kept to the microsecond, and subtracting them would otherwise turn 30 into 29.999999999999996.
+        let length = ((window.end - window.start) * 1e6).round() / 1e6;
         let tokens = self.requests.iter().map(|request| request.tokens_in(window)).fold(0, u64::saturating_add);
         let speeds = self.samples(|request| request.speed_in(window));
         let gaps: Vec<f64> = speeds.iter().map(|speed| 1000.0 / speed).collect();

@@ -60,7 +60,10 @@ pub async fn sustain(client: &Arc<Client>, kind: Kind, load: Load) -> Observatio
     if board.wait_until_generating(load.patience).await {
         // Opens a moment from now, so that every lane knows of it in time and the last prefill has settled.
         let start = clock.now() + (load.seconds / 10.0).clamp(0.05, 1.0);
-        let timed = *clock.window.get_or_init(|| Window { start, end: start + load.seconds });
+        let timed = *clock.window.get_or_init(|| {
+            let [start, end] = [start, start + load.seconds].map(|seconds| (seconds * 1e6).round() / 1e6);
+            Window { start, end }
+        });
         tokio::select! {
             () = sleep_until(clock.instant(timed.end)) => window = Some(timed),
             () = board.wait_until_spoiled() => {}

@@ -7,13 +7,13 @@ use terminal_size::{Height, terminal_size_of};
 
 use super::summary;
 use crate::cli::output;
-use crate::model::{Measurement, Run};
+use crate::model::{Measurement, Run, stats};
 
 pub struct Progress {
     /// The least time that each cell takes, in the order of measuring.
     least_seconds: Vec<f64>,
-    done: usize,
-    began: Instant,
+    /// Seconds, for each finished cell.
+    took: Vec<f64>,
     cell_began: Instant,
     lines_on_screen: usize,
 }
@@ -21,13 +21,13 @@ pub struct Progress {
 impl Progress {
     pub fn new(run: &Run, cells: &[usize]) -> Self {
         let least_seconds = cells.iter().map(|&index| summary::least_seconds(run, &run.measurements[index])).collect();
-        Self { least_seconds, done: 0, began: Instant::now(), cell_began: Instant::now(), lines_on_screen: 0 }
+        Self { least_seconds, took: Vec::new(), cell_began: Instant::now(), lines_on_screen: 0 }
     }
 
     pub fn draw(&mut self, run: &Run, current: &Measurement) {
         let Some(height) = terminal_height() else { return };
         let status =
-            format!("{} measuring {}{}", self.counter(self.done + 1), summary::name(current), self.time_left());
+            format!("{} measuring {}{}", self.counter(self.took.len() + 1), summary::name(current), self.time_left());
         let mut frame = format!("{}\n{status}\n", summary::heatmap(run));
         // The cursor cannot go back above the top of the screen.
         if frame.lines().count() >= height {
@@ -42,10 +42,10 @@ impl Progress {
     }
 
     pub fn finish_cell(&mut self, cell: &Measurement) {
-        self.done += 1;
+        self.took.push(self.cell_began.elapsed().as_secs_f64());
         self.cell_began = Instant::now();
         if terminal_height().is_none() {
-            let (counter, time_left) = (self.counter(self.done), self.time_left());
+            let (counter, time_left) = (self.counter(self.took.len()), self.time_left());
             output::message(&format!("{counter} {}{time_left}: {}", summary::name(cell), summary::result(cell)));
         }
     }
@@ -54,15 +54,17 @@ impl Progress {
         format!("[{number}/{}]", self.least_seconds.len())
     }
 
-    /// Cells to come are taken to run over their least time by as much as the finished ones did.
     fn time_left(&self) -> String {
-        let (done, to_come) = self.least_seconds.split_at(self.done);
-        let spent = (self.cell_began - self.began).as_secs_f64();
-        let overrun = (spent - done.iter().sum::<f64>()).max(0.0) / done.len().max(1) as f64;
-        let Some((current, later)) = to_come.split_first() else { return String::new() };
-        let current = (current + overrun - self.cell_began.elapsed().as_secs_f64()).max(1.0);
-        let seconds = current + later.iter().map(|least| least + overrun).sum::<f64>();
+        let Some((current, later)) = self.least_seconds[self.took.len()..].split_first() else { return String::new() };
+        let current = (self.expected(*current) - self.cell_began.elapsed().as_secs_f64()).max(1.0);
+        let seconds = current + later.iter().map(|least| self.expected(*least)).sum::<f64>();
         format!(" (about {} left)", summary::rough_time(seconds))
+    }
+
+    /// As long as the finished cells of its phase took, which are those with the same least time.
+    fn expected(&self, least: f64) -> f64 {
+        let alike = self.took.iter().zip(&self.least_seconds).filter(|(_, other)| **other == least);
+        stats::median(&alike.map(|(took, _)| *took).collect::<Vec<_>>()).unwrap_or(least)
     }
 
     fn erase(&mut self) {

@@ -1,0 +1,113 @@
+//! Addresses, keys, proxies and HTTPS.
+
+use serde_json::json;
+
+use super::*;
+
+/// Has no shape that redaction knows.
+const KEY: &str = "pear lantern 74";
+
+#[test]
+fn the_url_may_have_a_prefix_and_end_in_v1() {
+    let mut bench = Bench::new(Setup { prefix: "/team/llm", ..engines::llama_cpp(1) });
+    bench.server.url += "/v1/";
+    bench.decode("--duration 0.3").exits(0);
+    assert_eq!(bench.file()["engine"]["version"], "b9000");
+}
+
+#[test]
+fn an_unreachable_server_is_exit_2_and_leaves_nothing() {
+    // Bound and not listening, so that nobody else can have the port.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let project = Project::new();
+    let url = format!("http://ada:hunter2@{}", socket.local_addr().unwrap());
+    let output = project.run(&["run", "--url", &url]).exits(2).says("Check that the server is running");
+    assert!(!output.stderr.contains("hunter2"));
+    assert!(project.files("").is_empty() && !project.path("results").exists());
+}
+
+#[test]
+fn a_missing_or_wrong_key_is_exit_2_with_the_remedy() {
+    let bench = Bench::new(Setup { key: Some(KEY), ..engines::llama_cpp(1) });
+    bench.run("").exits(2).says("needs an API key. Set SPEEDMATRIX_API_KEY");
+    for flags in ["", "--dry-run"] {
+        let output = bench.run(&format!("--api-key walnut77 {flags}")).exits(2).says("refused the API key");
+        assert!(!output.stderr.contains("walnut77"), "{}", output.stderr);
+    }
+    assert!(bench.project.files("").is_empty());
+}
+
+#[test]
+fn the_key_is_sent_but_never_saved_or_printed_even_when_echoed() {
+    let script = |chat: &Chat, reply: &mut Reply| {
+        if chat.max_tokens == MAX_TOKENS && chat.prompt.len() > 500 {
+            reply.refusal = Some((500, json!({ "error": format!("no quota for {KEY} today") }).to_string()));
+        }
+    };
+    let bench = Bench::new(Setup { key: Some(KEY), script: Box::new(script), ..Setup::default() });
+    let mut command = bench.command(&with_decode_defaults("--contexts 0,1k --duration 0.3"));
+    command.env("SPEEDMATRIX_API_KEY", KEY).args(["--launch-command", &format!("serve --threads 2 '{KEY}'")]);
+    let output = Output::of(&mut command).exits(1);
+    assert_eq!(bench.statuses(), ["valid", "failed"]);
+    assert_status(&bench.rows()[1], "failed", "no quota for <redacted> today");
+    assert_eq!(bench.file()["engine"]["launch_command"], "serve --threads 2 '<redacted>'");
+    let help = Output::of(bench.command("--help").env("SPEEDMATRIX_API_KEY", KEY)).exits(0);
+    for text in [output.stdout, output.stderr, help.stdout, bench.project.read(OUT)] {
+        assert!(!text.contains("lantern"), "{text}");
+    }
+}
+
+#[test]
+fn a_proxy_is_used_only_when_asked_for() {
+    let proxy = Mock::start(Setup::default());
+    let direct = Bench::new(Setup::default());
+    let variables = ["HTTP_PROXY", "http_proxy", "ALL_PROXY"].map(|name| (name, &proxy.url));
+    let mut command = direct.command(&with_decode_defaults("--duration 0.3"));
+    Output::of(command.envs(variables).env_remove("NO_PROXY").env_remove("no_proxy")).exits(0);
+    assert!(proxy.log.lock().unwrap().targets.is_empty());
+    assert_eq!(direct.method_option("Connection"), "Direct");
+
+    let proxied = Bench::new(Setup::default());
+    proxied.decode(&format!("--duration 0.3 --proxy {}", proxy.url)).exits(0);
+    assert!(proxy.log.lock().unwrap().targets.contains(&format!("{}/v1/chat/completions", proxied.server.url)));
+    assert_eq!(proxied.method_option("Connection"), "Through a proxy");
+    assert!(proxied.file()["hardware"]["os"].is_null(), "the server may be anywhere");
+}
+
+/// Elsewhere the system's own store decides, and `SSL_CERT_FILE` has no say.
+#[cfg(target_os = "linux")]
+#[test]
+fn https_works_and_checks_the_certificate() {
+    use tokio::net::{TcpListener, TcpStream};
+    use tokio_rustls::rustls::ServerConfig;
+    use tokio_rustls::rustls::pki_types::PrivateKeyDer;
+
+    let mut bench = Bench::new(Setup::default());
+    let [ours, other] =
+        ["127.0.0.1", "other.invalid"].map(|name| rcgen::generate_simple_self_signed([name.into()]).unwrap());
+    bench.project.write("ours.pem", ours.cert.pem()).write("other.pem", other.cert.pem());
+    let key = PrivateKeyDer::Pkcs8(ours.signing_key.serialize_der().into());
+    let config = ServerConfig::builder().with_no_client_auth().with_single_cert(vec![ours.cert.der().clone()], key);
+    let acceptor = tokio_rustls::TlsAcceptor::from(std::sync::Arc::new(config.unwrap()));
+
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+    let plain = bench.server.url.replace("http://", "");
+    bench.server.url = format!("https://{}", listener.local_addr().unwrap());
+    runtime.spawn(async move {
+        while let Ok((socket, _)) = listener.accept().await {
+            let (handshake, plain) = (acceptor.accept(socket), plain.clone());
+            tokio::spawn(async move {
+                tokio::io::copy_bidirectional(&mut handshake.await?, &mut TcpStream::connect(plain).await?).await
+            });
+        }
+    });
+
+    let trusting = |file: &str| {
+        Output::of(bench.command(&with_decode_defaults("")).env("SSL_CERT_FILE", file).env_remove("SSL_CERT_DIR"))
+    };
+    trusting("other.pem").exits(2).says("SSL_CERT_FILE");
+    trusting("ours.pem").exits(0);
+    assert_about(&bench.row(), "total_tok_s", 200.0);
+}

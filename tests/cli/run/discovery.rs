@@ -1,0 +1,131 @@
+//! What is learnt about each engine, and the matrix chosen for it.
+
+use serde_json::json;
+
+use super::*;
+
+fn discovered(setup: Setup) -> Bench {
+    let bench = Bench::new(setup);
+    bench.decode("").exits(0);
+    assert_about(&bench.row(), "total_tok_s", 200.0);
+    bench
+}
+
+#[track_caller]
+fn assert_plan(setup: Setup, flags: &str, expected: &[&str]) {
+    let plan = Bench::new(setup).run(&format!("--dry-run {flags}")).exits(0).stdout;
+    for text in expected {
+        assert!(plan.contains(text), "expected {text:?} in: {plan}");
+    }
+}
+
+#[test]
+fn sglang_tells_its_setup_but_its_keys_stay_out() {
+    let bench = discovered(engines::sglang());
+    let file = bench.file();
+    assert_eq!(file["model"], json!({ "id": "acme/Tiny-3B", "served_name": "tiny", "quantization": "fp8" }));
+    let engine = &file["engine"];
+    assert_eq!((&engine["name"], &engine["version"]), (&json!("sglang"), &json!("0.5.9")));
+    assert_eq!((&engine["context_limit_tokens"], &engine["kv_budget_tokens"]), (&json!(32768), &json!(100_000)));
+    assert_eq!(file["hardware"]["gpu_count"], 2);
+    let command = engine["launch_command"].as_str().unwrap();
+    assert!(
+        command.starts_with("sglang serve $HOME/tiny") && command.ends_with("--max-total-tokens 100000"),
+        "{command}"
+    );
+    for private in ["plum-orchard", "quince-harbour", "10.9.8.7", "/ada", "127.0.0.1"] {
+        assert!(!bench.project.read(OUT).contains(private), "{private}");
+    }
+}
+
+#[test]
+fn an_older_sglang_behind_a_gateway_is_known_by_its_info() {
+    let mut setup = engines::sglang();
+    let info = setup.pages.remove("/server_info").unwrap().replace(r#""dp_size":1"#, r#""dp_size":2"#);
+    setup.pages.insert("/get_server_info".into(), info);
+    setup.pages.extend(Setup::default().pages);
+    assert_plan(setup, "", &["sglang 0.5.9", "200,000 tokens (SGLang's max_total_num_tokens × 2 ranks)"]);
+}
+
+#[test]
+fn vllm_s_stated_budget_beats_its_blocks_and_the_user_s_beats_both() {
+    let blocks = r#"block_size="16",num_gpu_blocks="9000""#;
+    let stated = format!(r#"{blocks},kv_cache_size_tokens="50000""#);
+    let file = discovered(engines::vllm(&stated)).file();
+    assert_eq!((&file["model"]["id"], &file["engine"]["version"]), (&json!("Tiny-3B"), &json!("0.19.1")));
+    assert_eq!(file["engine"]["kv_budget_tokens"], 50_000);
+    assert_eq!(file["engine"]["kv_budget_source"], "vLLM's kv_cache_size_tokens");
+
+    assert_plan(engines::vllm(blocks), "", &["144,000 tokens (vLLM's num_gpu_blocks × block_size"]);
+    assert_plan(engines::vllm(r#"block_size="16",num_gpu_blocks="100""#), "", &["KV budget      unknown"]);
+    assert_plan(engines::vllm(&stated), "--kv-budget 20k", &["20,480 tokens (Given with --kv-budget)"]);
+}
+
+#[test]
+fn llama_cpp_s_slots_are_not_multiplied_into_a_budget() {
+    let bench = discovered(engines::llama_cpp(4));
+    let file = bench.file();
+    let model = json!({ "id": "Tiny-3B", "served_name": "Tiny-3B-Q4_K_M.gguf", "quantization": "Q4_K_M" });
+    assert_eq!(file["model"], model);
+    let engine = json!({
+        "name": "llama.cpp", "version": "b9000", "commit": "abc1234", "context_limit_tokens": 4096,
+        "options": [{ "name": "total_slots", "value": "4" }],
+    });
+    assert_eq!(file["engine"], engine);
+    assert_eq!(bench.method_option("Counted by"), "Server's per-token timings");
+}
+
+#[test]
+fn ollama_is_known_by_its_own_api() {
+    let file = discovered(engines::ollama()).file();
+    assert_eq!(file["engine"], json!({ "name": "ollama", "version": "0.20.2", "context_limit_tokens": 4096 }));
+    assert_eq!(file["model"]["quantization"], "Q4_0");
+}
+
+#[test]
+fn an_unknown_server_with_misleading_pages_is_still_measured() {
+    let mut setup = Setup::default();
+    let pages =
+        [("/version", r#"{"version":"1.2"}"#), ("/metrics", "[{}]"), ("/props", "<html>"), ("/server_info", "7")];
+    setup.pages.extend(pages.map(|(path, page)| (path.into(), page.into())));
+    let file = discovered(setup).file();
+    assert!(file["engine"]["name"].is_null());
+    assert_eq!(file["hardware"]["os"], std::env::consts::OS);
+}
+
+#[test]
+fn the_default_matrix_fits_the_server() {
+    let sglang =
+        ["contexts 0, 1K, 4K, 16K by 1, 2, 4, 8, 16, 24 requests", "up to 2,048 tokens", "23 cells, about 10 min"];
+    assert_plan(engines::sglang(), "", &sglang);
+    assert_plan(engines::vllm(r#"kv_cache_size_tokens="20000""#), "", &["contexts 0, 2K, 4K by 1, 2, 4, 8 requests"]);
+    assert_plan(engines::llama_cpp(3), "", &["contexts 0, 1K, 2K by 1, 2, 3 requests", "up to 1,024 tokens"]);
+    assert_plan(
+        Setup::default(),
+        "--contexts 8192,0,2k,8K",
+        &["Prefill        contexts 2K, 8K", "contexts 0, 2K, 8K by"],
+    );
+}
+
+#[test]
+fn a_dry_run_generates_and_writes_nothing() {
+    let bench = Bench::new(engines::sglang());
+    bench.run("--dry-run").exits(0);
+    assert!(bench.server.log.lock().unwrap().chats.is_empty());
+    assert!(!bench.project.path("results").exists());
+}
+
+#[test]
+fn a_model_that_the_server_lacks_is_refused_by_name() {
+    Bench::new(engines::llama_cpp(1)).run("--model other").exits(2).says("offers: Tiny-3B-Q4_K_M.gguf");
+    assert_plan(engines::ollama(), "--model tiny", &["tiny:latest"]);
+
+    let mut setup = Setup::default();
+    setup.pages.insert("/v1/models".into(), json!({ "data": [{ "id": "one" }, { "id": "two" }] }).to_string());
+    Bench::new(setup).run("--dry-run").exits(0).says("offers one and two; choose another with --model");
+
+    let unlisted = Bench::new(Setup { pages: [].into(), ..Setup::default() });
+    unlisted.decode("").exits(2).says("Check --model");
+    unlisted.decode("--model mine").exits(0);
+    assert_eq!(unlisted.chats(MAX_TOKENS)[0].body["model"], "mine");
+}
