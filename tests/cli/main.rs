@@ -5,3 +5,4 @@ mod catalog;
 mod run;
 mod settings;
 mod support;
+mod sweeps;

@@ -28,6 +28,7 @@ pub enum Kind {
 pub struct Mark {
     pub kind: Kind,
     pub span: Range<usize>,
+    pub number: Option<f64>,
 }
 
 /// Whether a file's figures bear out a number in its name.
@@ -71,7 +72,7 @@ struct Word {
 }
 
 /// `known` is what the rest of the path has named already.
-pub fn find(name: &str, run: &Run, known: &[Kind]) -> Vec<Mark> {
+pub fn find(name: &str, run: &Run, known: &[Mark]) -> Vec<Mark> {
     let words = words(name);
     let model = run.model.id.as_deref().or(run.model.served_name.as_deref()).map(self::words).unwrap_or_default();
     let mut finder = Finder { name, words: &words, model: &model, run, marks: dates(name) };
@@ -95,8 +96,8 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn take(&mut self, found: Option<(Kind, Range<usize>)>) {
         if let Some((kind, words)) = found {
-            self.marks
-                .push(Mark { kind, span: self.words[words.start].span.start..self.words[words.end - 1].span.end });
+            let (first, last) = (&self.words[words.start], &self.words[words.end - 1]);
+            self.marks.push(Mark { kind, span: first.span.start..last.span.end, number: last.number.or(first.number) });
         }
     }
 
@@ -114,7 +115,7 @@ impl Finder<'_> {
         })
     }
 
-    fn unlabelled(&self, at: usize, known: &[Kind]) -> Option<(Kind, Range<usize>)> {
+    fn unlabelled(&self, at: usize, known: &[Mark]) -> Option<(Kind, Range<usize>)> {
         let word = &self.words[at];
         if !self.is_free(&(at..at + 1)) || self.touches_previous(at) {
             return None;
@@ -143,14 +144,16 @@ impl Finder<'_> {
         // `4_gpus`, but not `8_tp2`, where the next word has a number of its own.
         let is_counted =
             stands_alone && is_setup(Some(at + 1)) && self.words.get(at + 2).is_none_or(|word| word.number.is_none());
+        let is_limit = at >= 2 && self.words[at - 2].text == "max";
         if is_setup(at.checked_sub(1))
+            || is_limit
             || is_counted
             || self.name[..word.span.start].ends_with('=')
             || self.continues_model(at)
         {
             return None;
         }
-        let is_open = |kind| !known.contains(&kind) && self.marks.iter().all(|mark| mark.kind != kind);
+        let is_open = |kind| known.iter().chain(&self.marks).all(|mark| mark.kind != kind);
         // `8k1k` and `1024x128` go on with the output length.
         let is_pair = self.words.get(at + 1).is_some_and(|next| next.number.is_some() || next.text == "x");
         let kind = if is_open(Kind::Length) && (stands_alone || is_pair) && is_asked_length(self.run, number) {
@@ -189,7 +192,8 @@ impl Finder<'_> {
     fn starts_phrase(&self, at: usize) -> bool {
         let Some(previous) = at.checked_sub(1) else { return true };
         let is_limit = is_among(&self.words[previous].text, "max model");
-        !is_limit && (!self.touches_previous(at) || !self.is_unmarked(previous))
+        let follows_output = at >= 2 && is_among(&self.words[at - 2].text, "out output osl o tg");
+        !is_limit && (!self.touches_previous(at) || !self.is_unmarked(previous) || follows_output)
     }
 
     /// Only another label and its number may follow at once: `in1024out128`, but not `c8b`.
@@ -231,7 +235,7 @@ fn dates(name: &str) -> Vec<Mark> {
     let found = DATE.iter().flat_map(|date| date.captures_iter(name));
     found
         .filter_map(|groups| groups.get(1).or(groups.get(2)))
-        .map(|date| Mark { kind: Kind::Date, span: date.range() })
+        .map(|date| Mark { kind: Kind::Date, span: date.range(), number: None })
         .collect()
 }
 

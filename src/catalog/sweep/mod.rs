@@ -33,7 +33,8 @@ struct Candidate<'a> {
 }
 
 /// Merges pieces into runs, with slugs that are not `taken`.
-pub fn entries(pieces: Group, taken: HashSet<String>, problems: &mut Vec<Problem>) -> Vec<Entry> {
+pub fn entries(mut pieces: Group, taken: HashSet<String>, problems: &mut Vec<Problem>) -> Vec<Entry> {
+    piece::adopt_failed(&mut pieces);
     let mut groups = BTreeMap::<_, Group>::new();
     for (file, piece) in pieces {
         groups.entry(piece.key(file)).or_default().push((file, piece));
@@ -59,14 +60,14 @@ fn candidate(group: Group) -> Option<Candidate> {
     let (first_file, first) = group.first().map(|(file, piece)| (*file, piece))?;
     let mut files: Vec<&ResultFile> = group.iter().map(|(file, _)| *file).collect();
     files.dedup_by_key(|file| &file.path);
-    let (stem, merges) = (first.stem.clone(), first.merges());
+    let (stem, merges) = (first.stem.path.clone(), first.merges());
     let slug = match group.iter().find(|(_, piece)| piece.keeps_path_slug) {
         Some((file, _)) => file.path_slug.clone(),
-        None => slug::with_fingerprint(&names::public(&stem), &first.identity),
+        None => slug::with_fingerprint(&names::public(&stem), &first.identity()),
     };
     let wanted_slug = group.iter().find_map(|(file, piece)| {
         let wanted = file.settings.slug.as_ref()?;
-        Some(if piece.is_first_of_file { wanted.clone() } else { slug::with_fingerprint(wanted, &first.identity) })
+        Some(if piece.is_first_of_file { wanted.clone() } else { slug::with_fingerprint(wanted, &first.identity()) })
     });
     let (run, setup) = combine::combine(group.into_iter().map(|(_, piece)| piece.part).collect());
     let mut entry = entry(slug, &files, run);

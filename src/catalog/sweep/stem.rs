@@ -1,10 +1,8 @@
 //! The part of a path that all the files of a sweep share.
 
-use std::ops::Range;
-
 use super::marks::{self, Kind, Mark};
 use crate::catalog::names::without_extension;
-use crate::model::Run;
+use crate::model::{Run, Tokens};
 
 /// Names that a tool gives every result, which leaves the folder to name the run.
 const FIXED_NAMES: [&str; 3] = ["profile_export_aiperf", "profile_export_genai_perf", "summary"];
@@ -12,26 +10,34 @@ const FIXED_NAMES: [&str; 3] = ["profile_export_aiperf", "profile_export_genai_p
 /// AIPerf's folder for the repeats of one cell.
 const REPEATS_FOLDER: &str = "profile_runs";
 
+#[derive(Default)]
 pub struct Stem {
     pub path: String,
     /// Whether anything that names a cell was taken out.
     pub names_cell: bool,
+    /// The input length that was taken out.
+    pub length: Option<Tokens>,
 }
 
 impl Stem {
     pub fn of_file(relative: &str, run: &Run) -> Self {
-        let (mut segments, names_cell) = reduce(relative, run);
-        if let Some(name) = segments.last_mut().filter(|name| FIXED_NAMES.contains(&name.as_str())) {
-            name.clear();
-        }
-        Self { path: join(segments), names_cell }
+        let (mut segments, marks) = reduce(relative, run);
+        segments.pop_if(|name| FIXED_NAMES.contains(&name.as_str()));
+        let length = marks.iter().find(|mark| mark.kind == Kind::Length).and_then(|mark| mark.number);
+        let length = length.filter(|length| length.is_finite()).map(|length| Tokens(length as u64));
+        Self { path: join(segments), names_cell: !marks.is_empty(), length }
     }
 
     pub fn of_folder(relative: &str, run: &Run) -> Self {
         let (mut segments, _) = reduce(relative, run);
         segments.pop();
-        Self { path: join(segments), names_cell: true }
+        Self { path: join(segments), names_cell: true, length: None }
     }
+}
+
+/// For a label that the user gave a test, which like a file's name may spell out its cell.
+pub fn of_label(label: &str, run: &Run) -> String {
+    without(label, &marks::find(label, run, &[]))
 }
 
 fn join(mut segments: Vec<String>) -> String {
@@ -41,10 +47,10 @@ fn join(mut segments: Vec<String>) -> String {
 
 /// Takes the marks out of the file's name, and out of the folders above it for as long as each names a cell.
 /// A date alone does not make a folder part of a sweep: dated folders are how people keep a history.
-fn reduce(relative: &str, run: &Run) -> (Vec<String>, bool) {
+fn reduce(relative: &str, run: &Run) -> (Vec<String>, Vec<Mark>) {
     let mut segments: Vec<String> = without_extension(relative).split('/').map(String::from).collect();
     let in_repeats = segments.iter().any(|segment| segment == REPEATS_FOLDER);
-    let mut found = Vec::<Kind>::new();
+    let mut found = Vec::new();
     for (height, segment) in segments.iter_mut().rev().enumerate() {
         let marks = marks::find(segment, run, &found);
         let names_cell = |mark: &Mark| match mark.kind {
@@ -57,15 +63,16 @@ fn reduce(relative: &str, run: &Run) -> (Vec<String>, bool) {
         } else if height > 0 && !marks.iter().any(names_cell) {
             break;
         } else if !marks.is_empty() {
-            found.extend(marks.iter().map(|mark| mark.kind));
-            *segment = without(segment, marks.into_iter().map(|mark| mark.span).collect());
+            *segment = without(segment, &marks);
+            found.extend(marks);
         }
     }
-    (segments, !found.is_empty())
+    (segments, found)
 }
 
 /// What is left of a name, with one separator wherever something was cut from the middle.
-fn without(name: &str, mut cuts: Vec<Range<usize>>) -> String {
+fn without(name: &str, marks: &[Mark]) -> String {
+    let mut cuts: Vec<_> = marks.iter().map(|mark| mark.span.clone()).collect();
     let is_separator = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
     cuts.sort_by_key(|cut| cut.start);
     cuts.push(name.len()..name.len());

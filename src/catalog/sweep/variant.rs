@@ -4,53 +4,68 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Candidate;
 use crate::catalog::names;
-use crate::model::{Detail, Text};
+use crate::model::{Detail, Run, Text};
 
 /// More would not fit a title. The run's page lists them all.
 const MAX_FACTS: usize = 3;
 
 pub(super) fn name_variants(candidates: &mut [Candidate]) {
-    let mut families = BTreeMap::<_, Vec<&mut Candidate>>::new();
-    for candidate in candidates {
-        let run = &candidate.entry.run;
-        // Drafts are a family of their own, so that they leave no trace in published titles.
-        let family =
-            (split(&candidate.stem).0.to_owned(), run.method.tool.clone(), run.model.id.clone(), candidate.entry.draft);
-        families.entry(family).or_default().push(candidate);
-    }
-    for mut family in families.into_values().filter(|family| family.len() > 1) {
-        let by_name = differing_words(family.iter().map(|candidate| split(&candidate.stem).1));
-        let mut namesakes = BTreeMap::<String, Vec<_>>::new();
-        for (candidate, words) in family.iter_mut().zip(by_name) {
-            namesakes.entry(candidate.stem.clone()).or_default().push((candidate, words));
-        }
-        for namesakes in namesakes.into_values() {
-            let details = differences(&namesakes.iter().map(|(candidate, _)| &***candidate).collect::<Vec<_>>());
-            for ((candidate, words), details) in namesakes.into_iter().zip(details) {
-                let variant = [words, details].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>();
-                let run = &mut candidate.entry.run;
-                run.variant = run.variant.take().or_else(|| Text::line(&variant.join(", ")));
+    // Drafts are a family of their own, so that they leave no trace in published titles.
+    let families = grouped(candidates.iter_mut(), |candidate| {
+        (split(&candidate.stem).0.to_owned(), candidate.entry.run.method.tool.clone(), candidate.entry.draft)
+    });
+    for family in families.into_values() {
+        let mut names = family.iter().map(|candidate| BTreeSet::from_iter(name_words(candidate)));
+        let first = names.next().unwrap_or_default();
+        let common = names.fold(first, |common, name| &common & &name);
+        let lookalikes = grouped(family, |candidate| model_words(&candidate.entry.run));
+        for (model, runs) in lookalikes.into_iter().filter(|(_, runs)| runs.len() > 1) {
+            let namesakes = grouped(runs, |candidate| {
+                let mut own = name_words(candidate);
+                own.retain(|word| !common.contains(word) && !model.contains(&word.to_lowercase()));
+                own.join(" ")
+            });
+            for (name, runs) in namesakes {
+                let details = differences(&runs.iter().map(|candidate| &**candidate).collect::<Vec<_>>());
+                for (Candidate { entry, .. }, details) in runs.into_iter().zip(details) {
+                    let variant = format!("{name}, {details}");
+                    entry.run.variant =
+                        entry.run.variant.take().or_else(|| Text::line(variant.trim_matches([',', ' '])));
+                }
             }
         }
     }
 }
 
-/// The folder and the name.
-fn split(stem: &str) -> (&str, &str) {
-    stem.rsplit_once('/').unwrap_or(("", stem))
+fn grouped<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> BTreeMap<K, Vec<T>> {
+    let mut groups = BTreeMap::<K, Vec<T>>::new();
+    for item in items {
+        groups.entry(key(&item)).or_default().push(item);
+    }
+    groups
 }
 
-/// Each name without the words that all of them have.
-fn differing_words<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let names: Vec<Text> = names.map(names::public).collect();
-    let words: Vec<Vec<&str>> =
-        names.iter().map(|name| name.split(['-', '_', ' ']).filter(|word| !word.is_empty()).collect()).collect();
-    let Some(first) = words.first() else { return Vec::new() };
-    let shortest = words.iter().map(Vec::len).min().unwrap_or(0);
-    let head = (0..shortest).take_while(|at| words.iter().all(|name| name[*at] == first[*at])).count();
-    let ends_alike = |back: &usize| words.iter().all(|name| name[name.len() - back] == first[first.len() - back]);
-    let tail = (1..=shortest - head).take_while(ends_alike).count();
-    words.iter().map(|name| name[head..name.len() - tail].join(" ")).collect()
+/// The folder and the name.
+fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+fn name_words(candidate: &Candidate) -> Vec<String> {
+    words(split(&names::public(&candidate.stem)).1)
+}
+
+/// Without the folder that the model was loaded from, which differs from machine to machine.
+fn model_words(run: &Run) -> Vec<String> {
+    words(&split(run.model.id.as_deref().unwrap_or("")).1.to_lowercase())
+}
+
+/// A dot parts words unless a digit follows, as in a version.
+fn words(name: &str) -> Vec<String> {
+    let next_characters = name.chars().skip(1).chain([' ']);
+    let parts = |c, next: char| matches!(c, '-' | '_') || (c == '.' && !next.is_ascii_digit());
+    let spaced: String =
+        name.chars().zip(next_characters).map(|(c, next)| if parts(c, next) { ' ' } else { c }).collect();
+    spaced.split_whitespace().map(String::from).collect()
 }
 
 /// What sets apart runs whose names do not: their setups, or failing that their files, or their number.
