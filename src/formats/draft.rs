@@ -7,7 +7,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Part;
 use super::fault::Fault;
-use crate::model::{Detail, Run, Text, human};
+use super::json::Object;
+use super::limits::{MAX_SETUPS, within_limit};
+use crate::model::{Detail, Measurement, Run, Text, human};
 
 /// Whatever goes in through its methods becomes part of the setup, from which a sweep's URL is drawn.
 pub struct Draft {
@@ -63,8 +65,8 @@ impl Draft {
     /// Keeping runs apart for nothing costs a page; merging them wrongly invents a number.
     pub fn unknown_field(&mut self, name: &str, value: &str) {
         let value = whole(value);
-        let has_word =
-            |list: &str| name.split(['_', '.', '-']).any(|word| list.split(' ').any(|w| w.eq_ignore_ascii_case(word)));
+        let lower = name.to_ascii_lowercase();
+        let has_word = |list: &str| lower.split(['_', '.', '-', ':']).any(|word| is_among(word, list));
         let decimals = value.split_once('.').filter(|_| value.parse::<f64>().is_ok()).map_or(0, |(_, rest)| rest.len());
         if decimals > 4 || has_word(OF_ONE_CELL) || (name.ends_with("_id") && has_word(ID_OF_ONE_CELL)) {
             return;
@@ -88,6 +90,11 @@ const ID_OF_ONE_CELL: &str = "run benchmark request trace job instance session t
 const PRIVATE: &str = "host hostname url uri addr address endpoint ip port server node machine cluster pod namespace \
     user username owner author email account path dir file filename prompt prompts text response";
 
+/// Whether `word` is one of the words in `list`.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
 /// A short name or number, as opposed to a sentence, a path or an address.
 fn is_plain(text: &str) -> bool {
     let is_dotted_name = text.matches('.').count() > 1 && !text.starts_with(|c: char| c.is_ascii_digit() || c == 'v');
@@ -107,11 +114,14 @@ fn whole(value: &str) -> &str {
 pub fn by_setup(rows: impl Iterator<Item = Result<Part, Fault>>) -> Result<Vec<Part>, Fault> {
     let mut parts: Vec<Part> = Vec::new();
     let mut places = HashMap::new();
-    for row in rows {
+    for row in within_limit(rows) {
         let row = row?;
         let mut setup = row.setup.clone();
         setup.sort_unstable();
         match places.entry((setup, row.private_setup)) {
+            Entry::Vacant(_) if parts.len() == MAX_SETUPS => {
+                return Err(Fault::Whole(format!("has more than the limit of {MAX_SETUPS} setups a file. Split it")));
+            }
             Entry::Vacant(place) => {
                 place.insert(parts.len());
                 parts.push(row);
@@ -124,5 +134,24 @@ pub fn by_setup(rows: impl Iterator<Item = Result<Part, Fault>>) -> Result<Vec<P
             }
         }
     }
+    parts.iter_mut().for_each(|part| part.run.measurements.sort_by_key(Measurement::position));
     Ok(parts)
+}
+
+/// As [`by_setup`], for a format whose objects hold several rows each.
+pub fn by_setup_of_each(
+    objects: &[Object],
+    parts: fn(&Object) -> Result<Vec<Part>, Fault>,
+) -> Result<Vec<Part>, Fault> {
+    by_setup(objects.iter().map(parts).flat_map(|parts| match parts {
+        Ok(parts) => parts.into_iter().map(Ok).collect(),
+        Err(fault) => vec![Err(fault)],
+    }))
+}
+
+/// For a format whose objects each hold a whole matrix. They merge only when asked, even within a file.
+pub fn whole_runs(objects: &[Object], run: fn(&Object) -> Result<Run, Fault>) -> Result<Vec<Part>, Fault> {
+    let part =
+        |(object, private_setup)| Ok(Part { run: run(object)?, setup: Vec::new(), private_setup, sweeps: false });
+    within_limit(objects.iter().zip(0..).map(part)).collect()
 }

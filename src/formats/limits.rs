@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::ReadError;
+use super::fault::Fault;
+use super::{Part, ReadError};
 use crate::model::{Phase, Run, human};
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 pub const MAX_DEPTH: usize = 128;
 pub const MAX_AXIS: usize = 256;
 pub const MAX_MEASUREMENTS: usize = 16_384;
+const MAX_MEASUREMENTS_A_FILE: usize = 4 * MAX_MEASUREMENTS;
+pub const MAX_SETUPS: usize = 1000;
 /// Of the per-request lists that a reader has to keep.
 pub const MAX_SAMPLES: usize = 1 << 20;
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -48,4 +51,18 @@ pub fn too_many_measurements() -> String {
         "has more than the limit of {} measurements a run. Split it into smaller runs",
         human::count(MAX_MEASUREMENTS as u64)
     )
+}
+
+/// Fails once the parts of one file hold too much together: a few bytes can declare a large grid.
+pub fn within_limit(parts: impl Iterator<Item = Result<Part, Fault>>) -> impl Iterator<Item = Result<Part, Fault>> {
+    let mut measurements = 0;
+    parts.map(move |part| {
+        let part = part?;
+        measurements += part.run.measurements.len();
+        if measurements > MAX_MEASUREMENTS_A_FILE {
+            let limit = human::count(MAX_MEASUREMENTS_A_FILE as u64);
+            return Err(Fault::Whole(format!("has more than the limit of {limit} measurements a file. Split it")));
+        }
+        Ok(part)
+    })
 }

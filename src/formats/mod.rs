@@ -43,13 +43,6 @@ pub struct Part {
     pub sweeps: bool,
 }
 
-impl Part {
-    /// A file that holds its whole matrix, and merges with others only when asked.
-    fn whole(run: Run) -> Self {
-        Self { run, setup: Vec::new(), private_setup: 0, sweeps: false }
-    }
-}
-
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     /// Skipped and counted. Says what the file is instead.

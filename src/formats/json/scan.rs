@@ -23,26 +23,33 @@ pub enum Piece<'a> {
 pub struct Scanner<'a> {
     rest: &'a mut [u8],
     offset: usize,
-    open_list: Option<usize>,
+    /// Where each list that holds the rows began.
+    open_lists: Vec<usize>,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a mut [u8]) -> Self {
-        Self { rest: text, offset: 0, open_list: None }
+        Self { rest: text, offset: 0, open_lists: Vec::new() }
     }
 
     pub fn next_piece(&mut self) -> Result<Option<Piece<'a>>, Fault> {
         loop {
             let skipped = match &*self.rest {
-                [] => return Ok(self.open_list.take().map(|list| Piece::CutOff(self.offset, unclosed_list(list)))),
+                [] => {
+                    let list = mem::take(&mut self.open_lists).pop();
+                    return Ok(list.map(|list| Piece::CutOff(self.offset, unclosed_list(list))));
+                }
                 [b' ' | b'\t' | b'\r' | b'\n' | b',', ..] => 1,
                 [0xef, 0xbb, 0xbf, ..] => 3,
                 [b'[', after @ ..] if opens_list(after) => {
-                    self.open_list = Some(self.offset);
+                    if self.open_lists.len() == MAX_DEPTH {
+                        return Err(too_deep(self.offset));
+                    }
+                    self.open_lists.push(self.offset);
                     1
                 }
                 [b']', ..] => {
-                    self.open_list = None;
+                    self.open_lists.pop();
                     1
                 }
                 rest if opens_object(rest) => return self.object().map(Some),
@@ -73,11 +80,11 @@ impl<'a> Scanner<'a> {
 
     fn object(&mut self) -> Result<Piece<'a>, Fault> {
         let start = self.offset;
-        match repair_and_outline(self.rest, usize::from(self.open_list.is_some())) {
+        match repair_and_outline(self.rest, self.open_lists.len()) {
             Outline::Closed(length, keys) => Ok(Piece::Object(self.take_object(length, keys))),
             Outline::TooDeep(at) => Err(too_deep(start + at)),
             Outline::Open => {
-                self.open_list = None;
+                self.open_lists.clear();
                 let rest = str::from_utf8(self.advance(self.rest.len())).unwrap_or_default();
                 let fault = parse_at::<IgnoredAny>(rest, start).err().unwrap_or_else(|| unclosed_list(start));
                 if holds_later_row(rest) { Err(fault) } else { Ok(Piece::CutOff(start, fault)) }
@@ -87,7 +94,7 @@ impl<'a> Scanner<'a> {
 
     /// Passes a line that is not JSON, as far as an object that a logger may have put a prefix to.
     fn log_line(&mut self) -> Option<Object<'a>> {
-        let end = memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len());
+        let end = line_length(self.rest);
         let brace = memchr::memchr(b'{', &self.rest[..end]).filter(|brace| opens_object(&self.rest[*brace..]));
         if let Some(brace) = brace {
             if self.rest[brace + 1..end].trim_ascii().is_empty() {
@@ -96,7 +103,9 @@ impl<'a> Scanner<'a> {
             }
             if let Outline::Closed(length, keys) = repair_and_outline(&mut self.rest[brace..end], 0) {
                 self.advance(brace);
-                return Some(self.take_object(length, keys));
+                let object = self.take_object(length, keys);
+                self.advance(end - brace - length);
+                return Some(object);
             }
         }
         self.advance(end);
@@ -132,10 +141,17 @@ fn opens_list(after: &[u8]) -> bool {
     matches!(after.iter().find(|byte| !b" \t".contains(byte)), None | Some(b'{' | b']' | b'\r' | b'\n'))
 }
 
-/// The rest of an object that closed too early. Passing over it would lose measurements in silence.
+fn line_length(text: &[u8]) -> usize {
+    memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
+}
+
+/// The rest of an object that closed too early or lost its start. Passing over it would lose measurements in silence.
 fn is_fragment(text: &[u8]) -> bool {
-    let is_key = || string_end(text, 0).is_some_and(|end| text[end + 1..].starts_with(b":"));
-    text.starts_with(b"}") || (text.starts_with(b"\"") && is_key())
+    let line = text[..line_length(text)].trim_ascii_end();
+    let is_key = || string_end(line, 0).is_some_and(|end| line[end + 1..].starts_with(b":"));
+    let first_key = || memchr::memmem::find(line, b"\":");
+    let lost_its_start = || first_key().is_some_and(|key| !line[..key].contains(&b'{'));
+    line.starts_with(b"}") || (line.starts_with(b"\"") && is_key()) || (line.ends_with(b"}") && lost_its_start())
 }
 
 /// Whether an unclosed object swallowed whole rows, and so is damage rather than the file's cut-off end.

@@ -4,13 +4,13 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::read::lines;
-use super::records::{WireRecords, contradiction};
+use super::records::{self, Stored};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Count, List, Number, Object, Words};
 use crate::formats::verdict::judge;
 use crate::model::{
-    Figures, Latency, Load, Measurement, Millis, Outcome, Phase, Positive, Records, RequestRate, Seconds, Speed,
-    Statistic, Status, Text,
+    Figures, Latency, Load, Measurement, Millis, Outcome, Phase, Positive, RequestRate, Seconds, Speed, Statistic,
+    Status, Text,
 };
 
 /// Records take more room in memory than on disk, so a larger file gives only their figures.
@@ -62,7 +62,7 @@ impl<'a> WireMeasurement<'a> {
         let phase = one_of("phase", &self.phase, &Phase::ALL, Phase::key).map_err(fault)?;
         let status = one_of("status", &self.status, &Status::ALL, Status::key).map_err(fault)?;
         let load = self.load().map_err(|what| fault(what.into()))?;
-        let records = self.records.map(|raw| object.parse_inner::<WireRecords>(raw)).transpose()?.map(Records::from);
+        let records = self.records.map(|raw| records::read(object, raw)).transpose()?;
         if records.is_some() && self.summary() != Figures::default() {
             return Err(fault("it holds both summary figures and `records`. Remove one of them".into()));
         }
@@ -76,7 +76,7 @@ impl<'a> WireMeasurement<'a> {
             load,
             outcome: self.outcome(status, earned),
             remarks: lines(&self.remarks),
-            records: records.filter(|_| object.size() <= MAX_BYTES_WITH_RECORDS).map(Box::new),
+            records: records.filter(|_| object.size() <= MAX_BYTES_WITH_RECORDS).map(|stored| Box::new(stored.records)),
         })
     }
 
@@ -148,11 +148,11 @@ impl<'a> WireMeasurement<'a> {
     }
 }
 
-fn judge_records(records: &Records, phase: Phase) -> Outcome {
-    if let Some(what) = contradiction(records) {
+fn judge_records(stored: &Stored, phase: Phase) -> Outcome {
+    if let Some(what) = stored.contradiction {
         return Outcome::Implausible(Text::new(what));
     }
-    let figures = records.figures(phase);
+    let figures = stored.records.figures(phase);
     match figures.total {
         Some(_) => judge(figures),
         None => Outcome::Failed(Text::new("its records hold no tokens that could be timed")),

@@ -3,6 +3,8 @@
 mod measurement;
 mod read;
 mod records;
+#[cfg(test)]
+mod round_trip;
 mod write;
 
 pub use read::read;

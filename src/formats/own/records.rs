@@ -1,16 +1,18 @@
 //! Per-request records on the wire.
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
-use crate::formats::json::{Count, Number, Samples};
+use crate::formats::fault::Fault;
+use crate::formats::json::{Count, Number, Object, Samples};
 use crate::model::{Checkpoint, Ending, Records, RequestRecord, Tokens, Window};
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `requests`")]
-pub struct WireRecords {
+struct WireRecords<'a> {
     window: Option<WireWindow>,
-    #[serde(default)]
-    requests: Samples<Request>,
+    #[serde(borrow, default)]
+    requests: Samples<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -65,14 +67,9 @@ impl TryFrom<Count> for Total {
     }
 }
 
-/// Converted as it is parsed, so that a long list is never in memory twice.
-#[derive(Deserialize)]
-#[serde(from = "WireRequest")]
-struct Request(RequestRecord);
-
-impl From<WireRequest> for Request {
+impl From<WireRequest> for RequestRecord {
     fn from(wire: WireRequest) -> Self {
-        Self(RequestRecord {
+        Self {
             sent: wire.sent_s.0,
             prompt_tokens: wire.prompt_tokens.tokens(),
             cached_tokens: wire.cached_tokens.tokens(),
@@ -82,33 +79,40 @@ impl From<WireRequest> for Request {
                 WireEnding::Cut => Ending::Cut,
                 WireEnding::Failed => Ending::Failed,
             },
-        })
-    }
-}
-
-impl From<WireRecords> for Records {
-    fn from(wire: WireRecords) -> Self {
-        Self {
-            window: wire.window.map(|window| Window { start: window.start_s.0, end: window.end_s.0 }),
-            requests: wire.requests.0.into_iter().map(|request| request.0).collect(),
         }
     }
 }
 
-/// Why these records cannot be what a client saw.
-pub fn contradiction(records: &Records) -> Option<&'static str> {
-    if records.window.is_some_and(|window| window.end < window.start) {
-        return Some("its window ends before it starts");
+/// Records as they were read.
+pub struct Stored {
+    pub records: Records,
+    /// Why they cannot be what a client saw.
+    pub contradiction: Option<&'static str>,
+}
+
+/// Takes one request at a time and keeps only what the figures need, as a file may record every chunk.
+pub fn read<'a>(object: &Object<'a>, raw: &'a RawValue) -> Result<Stored, Fault> {
+    let wire: WireRecords = object.parse_inner(raw)?;
+    let window = wire.window.map(|window| Window { start: window.start_s.0, end: window.end_s.0 });
+    let mut contradiction =
+        window.filter(|window| window.end < window.start).map(|_| "its window ends before it starts");
+    let mut requests = Vec::with_capacity(wire.requests.len());
+    for raw in wire.requests.iter() {
+        let request = RequestRecord::from(object.parse_inner::<WireRequest>(raw)?);
+        contradiction = contradiction.or_else(|| contradiction_in(&request));
+        requests.push(RequestRecord { progress: needed(&request.progress, window).copied().collect(), ..request });
     }
-    records.requests.iter().find_map(|request| {
-        if request.progress.first().is_some_and(|first| first.at < request.sent) {
-            Some("a request received tokens before it was sent")
-        } else if !request.progress.is_sorted_by(|a, b| a.at <= b.at && a.tokens <= b.tokens) {
-            Some("a request's times or token counts run backwards")
-        } else {
-            None
-        }
-    })
+    Ok(Stored { records: Records { window, requests }, contradiction })
+}
+
+fn contradiction_in(request: &RequestRecord) -> Option<&'static str> {
+    if request.progress.first().is_some_and(|first| first.at < request.sent) {
+        Some("a request received tokens before it was sent")
+    } else if !request.progress.is_sorted_by(|a, b| a.at <= b.at && a.tokens <= b.tokens) {
+        Some("a request's times or token counts run backwards")
+    } else {
+        None
+    }
 }
 
 /// The checkpoints that the figures depend on: the first, the last, and those beside an edge of the window.

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Format;
-use crate::formats::draft::{Draft, by_setup};
+use crate::formats::draft::{Draft, by_setup, by_setup_of_each};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Cells, Count, Number, Object, Words, or_empty};
 use crate::formats::serving::{Batch, latency, mean_output_length};
@@ -26,7 +26,7 @@ pub static FORMAT: Format = Format {
     recognises: |object| {
         object.has("benchmarks") && object.mentions("time_to_first_token_ms") && object.mentions("type_")
     },
-    read: |objects| by_setup(objects.iter().map(parts).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().map(Ok)),
+    read: |objects| by_setup_of_each(objects, parts),
 };
 
 #[derive(Deserialize, Default)]
@@ -197,13 +197,9 @@ fn data_options(json: &str, draft: &mut Draft) {
     let words: Vec<&str> = words.take(4096).map(|word| word.strip_suffix(".0").unwrap_or(word)).collect();
     let output = words.windows(2).find(|pair| pair[0] == "output_tokens").and_then(|pair| pair[1].parse().ok());
     draft.output_length(output);
-    for pair in words.windows(2).filter(|pair| !pair.iter().any(|word| word.starts_with("prompt_tokens"))) {
-        // Each length of a prompt is a row of the matrix, so the number after `prompt_tokens` is no setup.
-        if pair[0].parse::<f64>().is_err() {
-            draft.private(pair[0], Some(pair[1]));
-        }
-    }
-    draft.private("data", words.first().filter(|_| words.len() == 1));
+    // Each length of a prompt is a row of the matrix, and so no part of the setup.
+    let setup = words.iter().zip([""].iter().chain(&words)).filter(|(_, before)| !before.starts_with("prompt_tokens"));
+    draft.private("data", Some(setup.map(|(word, _)| *word).collect::<Vec<_>>().join(",")));
 }
 
 impl Item<'_> {

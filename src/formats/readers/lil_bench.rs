@@ -6,15 +6,16 @@ use serde::Deserialize;
 
 use super::Format;
 use super::llm_inference_bench::Document;
+use crate::formats::draft::whole_runs;
 use crate::formats::fault::Fault;
+use crate::formats::gpus;
 use crate::formats::json::{Count, List, Number, Object, Words, or_empty};
-use crate::formats::{Part, gpus};
 use crate::model::{Hardware, Load, Measurement, Outcome, Phase, Run, Status, Text};
 
 pub static FORMAT: Format = Format {
     tool: None,
     recognises: |object| object.scalar("schema").is_some_and(|schema| schema.starts_with("lil-bench-result/")),
-    read: |objects| objects.iter().map(part).collect(),
+    read: |objects| whole_runs(objects, read),
 };
 
 #[derive(Deserialize, Default)]
@@ -110,7 +111,7 @@ struct Step {
     requested_context: Count,
 }
 
-fn part(object: &Object) -> Result<Part, Fault> {
+fn read(object: &Object) -> Result<Run, Fault> {
     let bundle: Bundle = object.parse()?;
     let mut run = bundle.results.bench.run(object).map_err(|fault| match fault {
         Fault::NoSpeedTest(_) => {
@@ -129,7 +130,8 @@ fn part(object: &Object) -> Result<Part, Fault> {
     run.engine.launch_command = Text::block(&words.join(" ")).map(|command| command.without_addresses());
     run.hardware = bundle.hardware(run.hardware);
     bundle.plan.iter().filter(|step| step.status.is("skipped")).for_each(|step| step.explain(&mut run));
-    Ok(Part::whole(run))
+    run.measurements.sort_by_key(Measurement::position);
+    Ok(run)
 }
 
 fn shell_word(word: &str) -> Cow<'_, str> {

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::Format;
-use crate::formats::draft::{Draft, by_setup};
+use crate::formats::draft::{Draft, by_setup, is_among};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Count, Flag, Number, Object};
-use crate::formats::limits::check_grid;
+use crate::formats::limits::{check_grid, within_limit};
 use crate::formats::verdict::{judge, needs_more_cache};
 use crate::formats::{Part, Tool};
 use crate::model::{
@@ -50,12 +50,14 @@ const ENGINE_OPTIONS: [&str; 6] = ["n_batch", "n_ubatch", "flash_attn", "n_gpu_l
 const NOT_OPTIONS: &str = "n_kv_max is_pp_shared pp tg pl n_kv t t_pp t_tg speed speed_pp speed_tg";
 
 fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
-    let mut parts = by_setup(objects.iter().map(|object| object.parse::<Row>()?.part(object)))?;
-    for part in &mut parts {
+    let parts = by_setup(objects.iter().map(|object| object.parse::<Row>()?.part(object)))?;
+    let completed = parts.into_iter().map(|mut part| {
         let skipped = skipped(&part.run).map_err(Fault::Whole)?;
         part.run.measurements.extend(skipped);
-    }
-    Ok(parts)
+        part.run.measurements.sort_by_key(Measurement::position);
+        Ok(part)
+    });
+    within_limit(completed).collect()
 }
 
 impl Row {
@@ -72,12 +74,11 @@ impl Row {
         draft.run.engine.kv_budget = self.n_kv_max.tokens().filter(|tokens| tokens.0 > 0);
         draft.run.engine.kv_budget_source = draft.run.engine.kv_budget.map(|_| Text::new("reported by the engine"));
         draft.fact("n_kv_max", self.n_kv_max.0.map(|tokens| tokens.to_string()));
-        for (key, value) in object.scalars(|key| NOT_OPTIONS.split(' ').all(|other| other != key)) {
-            match ENGINE_OPTIONS.contains(&key) {
-                true => draft.engine_option(key, Some(value)),
-                false => draft.unknown_field(key, &value),
-            }
+        for key in ENGINE_OPTIONS {
+            draft.engine_option(key, object.scalar(key));
         }
+        let others = object.scalars(|key| !ENGINE_OPTIONS.contains(&key) && !is_among(key, NOT_OPTIONS));
+        others.for_each(|(key, value)| draft.unknown_field(key, &value));
         if prompt.0 > 0 || output.0 == 0 {
             draft.run.measurements.push(self.prefill(prompt, sequences));
         }

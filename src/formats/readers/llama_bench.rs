@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::Format;
-use crate::formats::draft::{Draft, by_setup};
+use crate::formats::draft::{Draft, by_setup, is_among};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Count, Number, Object, Samples, Words};
 use crate::formats::verdict::judge;
@@ -50,23 +50,27 @@ struct Row {
     avg_ns: Number,
     avg_ts: Number,
     stddev_ts: Number,
-    samples_ns: Samples<Number>,
+    samples_ns: Repetitions,
+}
+
+/// Summed as it is parsed, so that the samples of all rows are never in memory together.
+#[derive(Deserialize, Default)]
+#[serde(from = "Samples<Number>")]
+struct Repetitions {
+    count: u64,
+    nanoseconds: f64,
+}
+
+impl From<Samples<Number>> for Repetitions {
+    fn from(samples: Samples<Number>) -> Self {
+        Self { count: samples.len() as u64, nanoseconds: samples.iter().filter_map(|ns| ns.positive()).sum() }
+    }
 }
 
 const ENGINE_OPTIONS: [&str; 9] =
     ["n_batch", "n_ubatch", "n_threads", "n_gpu_layers", "flash_attn", "type_k", "type_v", "n_cpu_moe", "split_mode"];
-const NOT_OPTIONS: [&str; 10] = [
-    "build_commit",
-    "build_number",
-    "cpu_info",
-    "gpu_info",
-    "backends",
-    "model_filename",
-    "model_type",
-    "n_prompt",
-    "n_gen",
-    "n_depth",
-];
+const NOT_OPTIONS: &str = "build_commit build_number cpu_info gpu_info backends model_filename model_type \
+    tensor_split n_prompt n_gen n_depth";
 
 fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
     let rows = objects.iter().map(Object::parse).collect::<Result<Vec<Row>, _>>()?;
@@ -122,9 +126,9 @@ impl Row {
     fn draft(&self, object: &Object) -> Draft {
         let mut draft = Draft::new(NAME);
         let file = self.model_filename.get().and_then(|path| path.rsplit(['/', '\\']).next());
-        draft.model(file.map(|file| file.strip_suffix(".gguf").unwrap_or(file)));
+        draft.model(file.map(model_name));
         draft.private("model_filename", self.model_filename.get());
-        draft.run.model.quantization = draft.fact("Quantization", self.model_type.get().and_then(quantization));
+        draft.run.model.quantization = draft.fact("Quantization", quantization(file, self.model_type.get()));
         draft.run.date = self.test_time.date();
         draft.run.hardware = self.hardware();
         draft.fact("GPU", draft.run.hardware.gpu.clone());
@@ -136,13 +140,12 @@ impl Row {
         let build = self.build_number.rounded().filter(|build| *build > 1).map(|build| format!("b{build}"));
         draft.run.engine.version = draft.fact("Version", build);
         draft.run.engine.commit = draft.fact("Commit", self.build_commit.get());
-        for (key, value) in object.scalars(|key| !NOT_OPTIONS.contains(&key)) {
-            match key {
-                "tensor_split" => drop(draft.fact(key, Some(value))),
-                _ if ENGINE_OPTIONS.contains(&key) => draft.engine_option(key, Some(value)),
-                _ => draft.unknown_field(key, &value),
-            }
+        for key in ENGINE_OPTIONS {
+            draft.engine_option(key, object.scalar(key));
         }
+        draft.fact("tensor_split", object.scalar("tensor_split"));
+        let others = object.scalars(|key| !ENGINE_OPTIONS.contains(&key) && !is_among(key, NOT_OPTIONS));
+        others.for_each(|(key, value)| draft.unknown_field(key, &value));
         draft
     }
 
@@ -176,7 +179,7 @@ impl Row {
             (Some(_), Some(tokens)) => (Phase::EndToEnd, seconds.map(|seconds| tokens as f64 / seconds)),
         };
         let total = total.and_then(Speed::new);
-        let repetitions = Some(self.samples_ns.len() as u64).filter(|count| *count > 0);
+        let repetitions = Some(self.samples_ns.count).filter(|count| *count > 0);
         let gap = seconds.zip(self.generated()).and_then(|(all, tokens)| Millis::from_seconds(all / tokens as f64));
         let per_request = total.filter(|_| phase == Phase::Decode);
         let outcome = judge(Figures {
@@ -186,7 +189,7 @@ impl Row {
             tbt: gap.filter(|_| per_request.is_some()).map(Latency::mean),
             completed: repetitions,
             output_tokens: self.generated().zip(repetitions).map(|(each, count)| Tokens(each.saturating_mul(count))),
-            measured: Seconds::new(self.samples_ns.iter().filter_map(|ns| ns.positive()).sum::<f64>() / 1e9),
+            measured: Seconds::new(self.samples_ns.nanoseconds / 1e9),
             ..Figures::default()
         });
         let remarks = if outcome.figures().is_some() { self.remarks(phase) } else { Vec::new() };
@@ -209,16 +212,26 @@ impl Row {
     }
 }
 
-/// `Q4_K_M` from `llama 8B Q4_K - Medium`.
-fn quantization(model_type: &str) -> Option<String> {
+/// Without the extension, and without the `-00001-of-00003` of a model in several files.
+fn model_name(file: &str) -> &str {
+    let name = file.trim_end_matches(".gguf");
+    let shard = name.rsplit_once("-00001-of-").filter(|(_, count)| count.bytes().all(|byte| byte.is_ascii_digit()));
+    shard.map_or(name, |(name, _)| name.trim_end_matches(".gguf"))
+}
+
+/// `Q4_K_M` from `llama 8B Q4_K - Medium`. The file's name comes first, as mixed types like `Q4_K_XL` show only there.
+fn quantization(file: Option<&str>, model_type: Option<&str>) -> Option<String> {
     let is_type = |word: &&str| {
         let rest = ["IQ", "TQ", "Q", "BF", "F", "MXFP", "NVFP"].iter().find_map(|start| word.strip_prefix(start));
         rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
-    let name = model_type.split(' ').rfind(is_type)?;
-    let sizes = [("- Small", "_S"), ("- Medium", "_M"), ("- Large", "_L")];
-    let size = sizes.iter().find(|(words, _)| model_type.contains(words)).map_or("", |(_, suffix)| suffix);
-    Some(format!("{name}{size}"))
+    let in_file = file.and_then(|file| file.split(['-', '.']).filter(|word| word.contains('_')).rfind(is_type));
+    in_file.map(String::from).or_else(|| {
+        let model_type = model_type?;
+        let sizes = [("- Small", "_S"), ("- Medium", "_M"), ("- Large", "_L")];
+        let size = sizes.iter().find(|(words, _)| model_type.contains(words)).map_or("", |(_, suffix)| suffix);
+        Some(format!("{}{size}", model_type.split(' ').rfind(is_type)?))
+    })
 }
 
 fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {

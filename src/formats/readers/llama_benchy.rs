@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Format;
-use crate::formats::draft::{Draft, by_setup};
+use crate::formats::draft::{Draft, by_setup, by_setup_of_each};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Cells, Count, Flag, Number, Object, Samples, Words, or_empty};
 use crate::formats::verdict::judge;
@@ -25,7 +25,7 @@ pub static FORMAT: Format = Format {
         ttft: "Median, to the first real token",
     }),
     recognises: |object| object.has("benchmarks") && (object.has("latency_mode") || object.mentions("tg_throughput")),
-    read: |objects| by_setup(objects.iter().map(parts).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().map(Ok)),
+    read: |objects| by_setup_of_each(objects, parts),
 };
 
 #[derive(Deserialize, Default)]
@@ -58,23 +58,33 @@ struct Row {
 
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object with a `mean`")]
-struct Metric {
+struct WireMetric {
     mean: Number,
     values: Samples<Number>,
 }
 
+/// Summarised as it is parsed, so that the values of all rows are never in memory together.
+#[derive(Deserialize, Default)]
+#[serde(from = "WireMetric")]
+struct Metric {
+    mean: Number,
+    count: u64,
+    median: Option<f64>,
+    as_latency: Option<Latency>,
+}
+
+impl From<WireMetric> for Metric {
+    fn from(WireMetric { mean, values }: WireMetric) -> Self {
+        let samples: Vec<f64> = values.iter().filter_map(|value| value.positive()).collect();
+        let as_latency = Latency::of_samples(&samples).or_else(|| mean.to(Millis::new).map(Latency::mean));
+        Self { mean, count: values.len() as u64, median: stats::median(&samples), as_latency }
+    }
+}
+
 impl Metric {
-    fn samples(&self) -> Vec<f64> {
-        self.values.iter().filter_map(|value| value.positive()).collect()
-    }
-
     fn typical(&self) -> Option<(f64, Statistic)> {
-        let median = stats::median(&self.samples()).map(|median| (median, Statistic::Median));
-        median.or_else(|| Some((self.mean.positive()?, Statistic::Mean)))
-    }
-
-    fn latency(&self) -> Option<Latency> {
-        Latency::of_samples(&self.samples()).or_else(|| self.mean.to(Millis::new).map(Latency::mean))
+        let mean = || Some((self.mean.positive()?, Statistic::Mean));
+        self.median.map(|median| (median, Statistic::Median)).or_else(mean)
     }
 }
 
@@ -124,12 +134,12 @@ impl Row {
     }
 
     fn shared_figures(&self) -> Figures {
-        let completed = Some(self.e2e_ttft.values.len() as u64).filter(|count| *count > 0);
+        let completed = Some(self.e2e_ttft.count).filter(|count| *count > 0);
         // Failed requests are dropped without a word, but a batch that lost some still has its total.
-        let batches = self.pp_throughput.values.len().max(self.tg_throughput.values.len()) as u64;
+        let batches = self.pp_throughput.count.max(self.tg_throughput.count);
         let lost = completed.and_then(|completed| (batches * u64::from(self.requests())).checked_sub(completed));
         Figures {
-            ttft: self.e2e_ttft.latency(),
+            ttft: self.e2e_ttft.as_latency,
             completed,
             failed: lost.filter(|lost| *lost > 0),
             ..Figures::default()

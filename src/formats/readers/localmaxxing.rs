@@ -4,17 +4,18 @@ use serde::Deserialize;
 
 use super::Format;
 use super::llm_inference_bench::Document;
+use crate::formats::draft::whole_runs;
 use crate::formats::fault::Fault;
+use crate::formats::gpus;
 use crate::formats::json::{Count, List, Number, Object, Words, or_empty};
-use crate::formats::{Part, gpus};
-use crate::model::{Gigabytes, Hardware, Text};
+use crate::model::{Gigabytes, Hardware, Run, Text};
 
 pub static FORMAT: Format = Format {
     tool: None,
     recognises: |object| {
         object.scalar("kind").is_some_and(|kind| kind == "inference_matrix") || object.has_all(&["hfId", "benchmark"])
     },
-    read: |objects| objects.iter().map(part).collect(),
+    read: |objects| whole_runs(objects, read),
 };
 
 #[derive(Deserialize)]
@@ -65,7 +66,7 @@ struct Gpu {
     vram_gb: Number,
 }
 
-fn part(object: &Object) -> Result<Part, Fault> {
+fn read(object: &Object) -> Result<Run, Fault> {
     let payload: Payload = if object.has("hfId") { object.parse()? } else { object.parse::<Saved>()?.payload };
     let mut run = payload.benchmark.run(object)?;
     run.model.id = payload.hf_id.line();
@@ -78,7 +79,7 @@ fn part(object: &Object) -> Result<Part, Fault> {
     run.engine.backend = payload.backend.line();
     run.engine.launch_command = payload.command_snippet.block();
     run.hardware = payload.hardware.map_or(run.hardware, |machine| machine.hardware());
-    Ok(Part::whole(run))
+    Ok(run)
 }
 
 impl Machine {

@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Format;
-use crate::formats::draft::{Draft, by_setup};
+use crate::formats::draft::{Draft, by_setup, is_among};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Count, List, NonEmpty, Number, Object, Words, or_empty};
-use crate::formats::serving::{Batch, Pace, latency, mean, mean_output_length};
+use crate::formats::serving::{Batch, Pace, label_of_sweep, latency, mean, mean_output_length};
 use crate::formats::{Part, Tool};
 use crate::model::{Figures, Load, Millis, Positive, Seconds, Speed, Text, Tokens, human};
 
@@ -83,13 +83,19 @@ impl<'a> Row<'a> {
         self.completed.0.or(self.successful_requests.0)
     }
 
+    /// The field may also hold the word `trace`.
+    fn rate(&self) -> Number {
+        Number(self.request_rate.get().and_then(|rate| rate.trim().parse().ok()))
+    }
+
     fn is_random(&self) -> bool {
         self.dataset_name.get().is_some_and(|name| name.starts_with("random") || name == "image")
     }
 
     fn part(&self, object: &Object<'a>) -> Result<Part, Fault> {
         let mut draft = Draft::new(NAME);
-        draft.method_option("Tag", self.tag.get());
+        let pace = Pace { rate: self.rate(), cap: self.max_concurrency.nonzero(), requests: self.completed() };
+        draft.method_option("Tag", label_of_sweep(self.tag.get(), &pace, self.random_input_len.0));
         draft.method_option("Data set", self.dataset_name.get());
         // The `random_` options are written for every data set, used or not.
         if self.is_random() && self.random_output_len.0.is_some() {
@@ -116,8 +122,7 @@ impl<'a> Row<'a> {
         let cap = self.max_concurrency.nonzero();
         // Unless failures are recorded, fewer completed requests than the cap do not show that fewer were sent.
         let requests = self.completed().filter(|_| cap.is_none() || failed.is_some());
-        let rate = Number(self.request_rate.get().and_then(|rate| rate.trim().parse().ok()));
-        let pace = Pace { rate, cap, requests: requests.map(|completed| completed + failed.unwrap_or(0)) };
+        let pace = Pace { rate: self.rate(), cap, requests: requests.map(|completed| completed + failed.unwrap_or(0)) };
         let load = if self.request_rate.is("trace") { Load::Unstated } else { pace.load(draft) };
 
         let fixed_input =
@@ -233,9 +238,7 @@ fn worker(info: &Object, draft: &mut Draft) {
     // Any other flag sets runs apart too, unless it is read above or changes at each start.
     const PASSED_OVER: &str = "model_path served_model_name revision quantization version device launch_command \
         max_total_num_tokens max_req_input_len status api_key admin_api_key";
-    let is_flag = |key: &str| {
-        !ENGINE_OPTIONS.contains(&key) && !key.ends_with("_port") && PASSED_OVER.split(' ').all(|other| other != key)
-    };
+    let is_flag = |key: &str| !ENGINE_OPTIONS.contains(&key) && !key.ends_with("_port") && !is_among(key, PASSED_OVER);
     info.scalars(is_flag).for_each(|(key, value)| draft.unknown_field(key, &value));
 }
 

@@ -1,7 +1,8 @@
 //! Our own results, from the runner or from a published `data.json`.
 
 use super::Format;
-use crate::formats::{Part, Tool, own};
+use crate::formats::draft::whole_runs;
+use crate::formats::{Tool, own};
 
 pub static FORMAT: Format = Format {
     tool: Some(Tool {
@@ -14,5 +15,5 @@ pub static FORMAT: Format = Format {
         ttft: "Median; cold for prefill, warm for decode",
     }),
     recognises: |object| object.scalar("format").is_some_and(|format| format == own::NAME),
-    read: |objects| objects.iter().map(|object| own::read(object).map(Part::whole)).collect(),
+    read: |objects| whole_runs(objects, own::read),
 };

@@ -3,10 +3,10 @@
 use serde::Deserialize;
 
 use super::Format;
-use crate::formats::draft::{Draft, by_setup};
+use crate::formats::draft::{Draft, by_setup, is_among};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Count, Number, Object, Words};
-use crate::formats::serving::{Batch, Pace, latency, mean, mean_output_length};
+use crate::formats::serving::{Batch, Pace, label_of_sweep, latency, mean, mean_output_length};
 use crate::formats::{Part, Tool};
 use crate::model::{Figures, Latency, Load, Millis, Positive, Seconds, Speed, Text, Tokens, human};
 
@@ -101,7 +101,6 @@ impl Row {
     fn part(&self, object: &Object, mean_output: Option<f64>) -> Part {
         let mut draft = Draft::new(NAME);
         draft.model(self.model_id.get());
-        draft.method_option("Label", self.label.get());
         let asked = added_fields(object, &mut draft);
         match asked.output {
             Some(_) => draft.output_length(asked.output),
@@ -117,6 +116,7 @@ impl Row {
         let pace = Pace { rate: self.request_rate, cap: self.max_concurrency.nonzero(), requests };
         let load = if self.ramp_up_strategy.get().is_some() { Load::Unstated } else { pace.load(&mut draft) };
         let mean_input = mean(self.total_input_tokens, self.completed.0).or(asked.input.map(|tokens| tokens as f64));
+        draft.method_option("Label", label_of_sweep(self.label.get(), &pace, mean_input));
         let mut batch = Batch::new(load, mean_input, self.figures(failed));
         batch.drop_unstreamed_latencies(self.median_e2el_ms.to(Millis::new));
         batch.derive_per_request();
@@ -168,11 +168,11 @@ struct AskedLengths {
 /// `--metadata` and a sweep both add fields at the top level, under names of the user's choice.
 fn added_fields(object: &Object, draft: &mut Draft) -> AskedLengths {
     let mut asked = AskedLengths::default();
-    let is_among = |name: &str, list: &str| list.split_whitespace().any(|word| word == name);
-    for (key, value) in object.scalars(|key| !key.starts_with("total_") && !key.starts_with("spec_decode_")) {
+
+    for (key, text) in object.scalars(|key| !key.starts_with("total_") && !key.starts_with("spec_decode_")) {
         let name = key.trim_start_matches("metadata.").trim_start_matches(['-', '_']).replace('-', "_").to_lowercase();
-        let count = || Number(value.parse().ok()).rounded();
-        let value = Some(value.as_str());
+        let count = || Number(text.parse().ok()).rounded();
+        let value = Some(text.as_str());
         match name.as_str() {
             "random_input_len" => asked.input = count(),
             "random_output_len" => asked.output = count(),
@@ -191,7 +191,7 @@ fn added_fields(object: &Object, draft: &mut Draft) -> AskedLengths {
             "best_of" | "use_beam_search" if matches!(value, Some("1" | "1.0" | "false")) => {}
             name if is_among(name, NOT_SETUP) => {}
             name if is_among(name, ENGINE_OPTIONS) => draft.engine_option(name, value),
-            name => draft.unknown_field(name, value.unwrap_or_default()),
+            name => draft.unknown_field(name, &text),
         }
     }
     if object.has("run_number") {

@@ -8,9 +8,10 @@ mod prefill;
 use serde::Deserialize;
 
 use super::Format;
+use crate::formats::Tool;
+use crate::formats::draft::whole_runs;
 use crate::formats::fault::Fault;
-use crate::formats::json::{Axis, Cells, Count, Flag, Keyed, List, Number, Object, Words, or_empty};
-use crate::formats::{Part, Tool};
+use crate::formats::json::{Axis, Cells, Count, Flag, Keyed, Number, Object, Samples, Words, or_empty};
 use crate::model::{CacheState, Detail, Engine, Measurement, Method, Model, Phase, Run, Seconds, Text, Tokens};
 
 const NAME: &str = "llm-inference-bench";
@@ -30,7 +31,7 @@ pub static FORMAT: Format = Format {
             && (object.has("results") || object.has("prefill"))
             && ["concurrency_levels", "aggregate_tps", "ttft_seconds"].iter().any(|key| object.mentions(key))
     },
-    read: |objects| objects.iter().map(|object| object.parse::<Document>()?.run(object).map(Part::whole)).collect(),
+    read: |objects| whole_runs(objects, |object| object.parse::<Document>()?.run(object)),
 };
 
 #[derive(Deserialize, Default)]
@@ -42,7 +43,7 @@ pub struct Document {
     startup_diagnostics: machine::Diagnostics,
     #[serde(deserialize_with = "or_empty")]
     hardware_run_summary: machine::Usage,
-    event_log: List<machine::Event>,
+    event_log: Samples<machine::Event>,
     prefill: Keyed<Count, prefill::Row>,
     results: Cells<decode::Cell>,
     burst_results: Cells<decode::Cell>,
