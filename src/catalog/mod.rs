@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 use crate::model::{Millis, Run, Speed, Text};
 use find::ResultFile;
+pub use slug::with_fingerprint as slug_with_fingerprint;
 use sweep::Piece;
 
 /// The file in which a build lists what it wrote. A folder that holds one is a site, not results.

@@ -2,64 +2,45 @@
 
 use std::path::PathBuf;
 
-use super::{Finish, output};
-use crate::catalog::{Catalog, Severity};
+use super::load::{Loaded, refuse_overwriting};
+use super::{Finish, output, values};
 use crate::model::Metric;
+use crate::render::{self, Format};
 
-/// Print results
+const EXAMPLES: &str = "\
+Examples:
+  speedmatrix show results/qwen.json
+  speedmatrix show results/qwen.json --metric ttft --format markdown
+  speedmatrix show results/qwen.json --format png --out qwen.png
+  speedmatrix show results --format csv > all.csv";
+
+/// Print runs as a heatmap, as data or as a picture
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Result files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    #[arg(long, default_value = "csv")]
-    format: String,
+    /// The form of the output
+    #[arg(long, default_value = "table", value_parser = values::formats())]
+    format: Format,
+    /// The figure in each cell; csv and json hold them all
+    #[arg(long, default_value = "total", value_parser = values::metrics())]
+    metric: Metric,
+    /// Write to this file instead of standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Finish> {
-    let mut finish = Finish::Done;
-    let mut text = String::new();
-    if args.format == "csv" {
-        text += "run,phase,context_tokens,concurrency,status,total_tok_s,per_request_tok_s,ttft_ms,tbt_ms,avg_active_requests,completed_requests,output_tokens,measured_s,request_rate,reason\n";
-    }
-    fn field(value: Option<impl ToString>) -> String {
-        value.map(|v| v.to_string()).unwrap_or_default()
-    }
-    let mut found = 0;
-    for path in &args.paths {
-        let (entries, problems) = Catalog::open(path)?.visit(|entry| entry);
-        output::problems(&problems);
-        if problems.iter().any(|p| p.severity == Severity::Damaged) {
-            finish = Finish::NeedsAttention;
-        }
-        found += entries.len();
-        for entry in entries {
-            if args.format == "json" {
-                text += &crate::formats::to_json(&entry.run);
-                continue;
-            }
-            for m in &entry.run.measurements {
-                let f = m.outcome.figures();
-                let mut row = vec![
-                    entry.slug.clone(),
-                    m.phase.key().into(),
-                    field(m.context.map(|c| c.0)),
-                    field(m.load.at_once()),
-                    m.outcome.status().key().into(),
-                ];
-                row.extend(Metric::ALL.map(|metric| field(f.and_then(|f| metric.value(f)))));
-                let (completed, tokens) = m.outcome.counts();
-                row.extend([
-                    field(f.and_then(|f| f.avg_active).map(|v| v.get())),
-                    field(completed),
-                    field(tokens.map(|t| t.0)),
-                    field(f.and_then(|f| f.measured).map(|v| v.get())),
-                    field(m.load.rate().map(|r| r.get())),
-                    format!("\"{}\"", field(m.outcome.reason()).replace('"', "\"\"")),
-                ]);
-                text += &(row.join(",") + "\n");
-            }
-        }
-    }
-    anyhow::ensure!(found > 0, "no speed test found");
-    output::data(text.as_bytes())?;
-    Ok(finish)
+    refuse_overwriting(args.out.as_deref(), &args.paths)?;
+    let loaded = Loaded::from(&args.paths)?;
+    let bytes = if args.format == Format::Table && args.out.is_none() {
+        let tables = loaded.runs.iter().map(|subject| render::terminal(subject, args.metric, output::width()));
+        tables.collect::<Vec<_>>().join("\n").into_bytes()
+    } else {
+        render::export(&loaded.runs, args.format, args.metric)?
+    };
+    output::export(&bytes, args.format, args.out.as_deref())?;
+    Ok(Finish::attention_if(loaded.has_damage))
 }

@@ -83,6 +83,25 @@ pub fn seconds(value: f64) -> String {
     tenths(value) + " s"
 }
 
+/// `1.80`, or `0.0432`: two decimals, or three digits for small amounts.
+pub fn money(amount: f64) -> String {
+    match amount {
+        0.1..1e9 => format!("{amount:.2}"),
+        0.01..0.1 => format!("{amount:.4}"),
+        0.001..0.01 => format!("{amount:.5}"),
+        _ => format!("{amount:.2e}"),
+    }
+}
+
+/// `+4.2%`, `−11.0%`, `0.0%`
+pub fn change(percent: f64) -> String {
+    match percent {
+        _ if percent.abs() < 0.05 => "0.0%".into(),
+        ..0.0 => format!("−{}%", tenths(-percent)),
+        _ => format!("+{}%", tenths(percent)),
+    }
+}
+
 /// `512`, `1.5K`, `32K`, counting K = 1,024. Close lengths can share a label; an axis tells them apart.
 pub fn context(tokens: Tokens) -> String {
     if tokens.0 < 1024 {

@@ -1,0 +1,108 @@
+//! A plotters backend that writes classes instead of colours, so that charts follow the page's theme.
+
+use std::convert::Infallible;
+use std::fmt::Write;
+
+use askama::filters::{Escaper, Html};
+use plotters::style::RGBColor;
+use plotters_backend::text_anchor::HPos;
+use plotters_backend::{BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind};
+
+pub const GRID: RGBColor = RGBColor(0, 0, 0);
+
+/// Circle, square, triangle and diamond, from their centre: series differ in shape as well as colour.
+const MARKERS: [&str; 4] =
+    ["m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m-3.5-3.5h7v7h-7z", "m0-5 4.5 8.5h-9z", "m0-5 5 5-5 5-5-5z"];
+
+/// Not a real colour: it carries the series' number to the backend.
+pub fn series_colour(index: usize) -> RGBColor {
+    RGBColor(1, index as u8, 0)
+}
+
+fn series_of(style: &impl BackendStyle) -> Option<usize> {
+    let (is_series, index, _) = style.color().rgb;
+    (is_series == 1).then_some(index.into())
+}
+
+pub struct Svg<'a> {
+    out: &'a mut String,
+    size: (u32, u32),
+    /// One for each marker, in drawing order.
+    tooltips: std::vec::IntoIter<&'a str>,
+}
+
+type Drawn = Result<(), DrawingErrorKind<Infallible>>;
+
+impl<'a> Svg<'a> {
+    /// The caller closes the element.
+    pub fn open(out: &'a mut String, size: (u32, u32), title: &str, tooltips: Vec<&'a str>) -> Self {
+        let mut svg = Self { out, size, tooltips: tooltips.into_iter() };
+        svg.raw("<svg role=\"img\" viewBox=\"0 0 ").pair((size.0 as i32, size.1 as i32));
+        svg.raw("\" aria-label=\"").text(title).raw("\">");
+        svg
+    }
+
+    fn raw(&mut self, markup: &str) -> &mut Self {
+        self.out.push_str(markup);
+        self
+    }
+
+    fn text(&mut self, text: &str) -> &mut Self {
+        let _ = Html.write_escaped_str(&mut *self.out as &mut dyn Write, text); // cannot fail on a String
+        self
+    }
+
+    fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
+        self.raw(itoa::Buffer::new().format(number))
+    }
+
+    fn pair(&mut self, (x, y): BackendCoord) -> &mut Self {
+        self.number(x).raw(" ").number(y)
+    }
+}
+
+impl DrawingBackend for Svg<'_> {
+    type ErrorType = Infallible;
+
+    fn get_size(&self) -> (u32, u32) {
+        self.size
+    }
+
+    fn ensure_prepared(&mut self) -> Drawn {
+        Ok(())
+    }
+
+    fn present(&mut self) -> Drawn {
+        Ok(())
+    }
+
+    fn draw_pixel(&mut self, _: BackendCoord, _: BackendColor) -> Drawn {
+        Ok(())
+    }
+
+    fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(&mut self, path: I, style: &S) -> Drawn {
+        match series_of(style) {
+            Some(index) => self.raw("<path class=\"line s").number(index),
+            None => self.raw("<path class=\"grid"),
+        };
+        self.raw("\" d=\"");
+        for (index, point) in path.into_iter().enumerate() {
+            self.raw(if index == 0 { "M" } else { "L" }).pair(point);
+        }
+        self.raw("\"/>");
+        Ok(())
+    }
+
+    fn draw_circle<S: BackendStyle>(&mut self, centre: BackendCoord, _: u32, style: &S, _: bool) -> Drawn {
+        let (index, tooltip) = (series_of(style).unwrap_or(0), self.tooltips.next().unwrap_or_default());
+        self.raw("<path class=\"s").number(index).raw("\" d=\"M").pair(centre).raw(MARKERS[index % MARKERS.len()]);
+        self.raw("\"><title>").text(tooltip).raw("</title></path>");
+        Ok(())
+    }
+
+    fn draw_text<S: BackendTextStyle>(&mut self, text: &str, style: &S, (x, y): BackendCoord) -> Drawn {
+        let class = if matches!(style.anchor().h_pos, HPos::Right) { "\" class=\"end\">" } else { "\">" };
+        self.raw("<text x=\"").number(x).raw("\" y=\"").number(y).raw(class).text(text).raw("</text>");
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! The list of all runs.
+
+use std::cmp::Reverse;
+
+use askama::Template;
+use rayon::prelude::*;
+
+use super::browser_data::{self, Shard};
+use super::{Frame, Site, assets, finish};
+use crate::analysis::{Cell, Headline};
+use crate::model::{Metric, Phase, Text, human};
+use crate::render::Subject;
+use crate::render::markdown::Html;
+
+/// Laying out more rows than this is slow. The rest stand in a `<noscript>`, from which the script takes them.
+const FIRST_ROWS: usize = 100;
+
+#[derive(Template)]
+#[template(path = "index.html")]
+struct Page<'a> {
+    frame: Frame<'a>,
+    introduction: Option<Html>,
+    count: String,
+    first: &'a [Html],
+    rest: &'a [Html],
+    mixes_methods: bool,
+    keys: Html,
+    vocabulary: Html,
+}
+
+#[derive(Template)]
+#[template(path = "parts/index-row.html")]
+struct Row<'a> {
+    subject: &'a Subject,
+    hardware: Option<String>,
+    date: Option<String>,
+    figures: [Option<Figure>; 3],
+}
+
+struct Figure {
+    speed: String,
+    place: String,
+}
+
+/// What the script searches, filters and sorts a row by.
+#[derive(serde::Serialize)]
+struct Keys<'a> {
+    slug: &'a str,
+    run: &'a str,
+    text: String,
+    model: Option<&'a str>,
+    hardware: Option<String>,
+    engine: Option<&'a str>,
+    tool: Option<&'a str>,
+    tags: Vec<&'a str>,
+    date: Option<String>,
+    phase: Option<u8>,
+    one: Option<f64>,
+    peak: Option<f64>,
+    prefill: Option<f64>,
+}
+
+/// Newest first.
+pub fn index(site: &Site, runs: &[&Subject], shards: &[Shard]) -> anyhow::Result<String> {
+    let mut runs = runs.to_vec();
+    runs.sort_by_key(|subject| Reverse(subject.run.date));
+    let rows: askama::Result<Vec<Html>> = runs.par_iter().map(|subject| Row::of(subject).render().map(Html)).collect();
+    let rows = rows?;
+    let keys: Vec<Keys> = runs.par_iter().map(|subject| Keys::of(subject)).collect();
+    let mut methods = keys.iter().filter(|keys| keys.phase.is_some()).map(|keys| (keys.tool, keys.phase));
+    let (first, rest) = rows.split_at(rows.len().min(FIRST_ROWS));
+    let count = human::counted(runs.len(), "run");
+    let frame = Frame::new(site, "", &site.title, format!("LLM inference speed tests: {count}."));
+    finish(&Page {
+        frame: Frame { script: Some(&assets::INDEX_SCRIPT), ..frame },
+        introduction: site.introduction(),
+        count,
+        first,
+        rest,
+        mixes_methods: methods.next().is_some_and(|first| methods.any(|method| method != first)),
+        keys: browser_data::inline(&keys),
+        vocabulary: browser_data::vocabulary("", shards),
+    })
+}
+
+impl<'a> Row<'a> {
+    fn of(subject: &'a Subject) -> Self {
+        let headline = Headline::of(&subject.grid);
+        let figure = |cell: Option<&Cell>| {
+            let (at, speed) = (cell?.at, human::speed(cell?.value(Metric::Total)?));
+            let context = subject.labels.context(at.context);
+            let place = match (at.phase, at.load.at_once()) {
+                (_, Some(1)) => format!("at {context}"),
+                _ => format!("{context} × {}", at.load.label()),
+            };
+            Some(Figure { speed, place: place + if at.phase == Phase::EndToEnd { ", end to end" } else { "" } })
+        };
+        Self {
+            subject,
+            hardware: subject.hardware(),
+            date: subject.run.date.map(|date| date.day()),
+            figures: [headline.one_request, headline.peak, headline.peak_prefill].map(figure),
+        }
+    }
+}
+
+impl<'a> Keys<'a> {
+    fn of(subject: &'a Subject) -> Self {
+        let run = &subject.run;
+        let headline = Headline::of(&subject.grid);
+        let total = |cell: Option<&Cell>| cell?.value(Metric::Total);
+        let searched = [&run.model.id, &run.engine.version, &run.model.quantization, &run.variant];
+        let searched = searched.into_iter().flatten().chain([&subject.name]).map(Text::as_str);
+        Self {
+            slug: &subject.slug,
+            run: subject.heading(),
+            text: searched.collect::<Vec<_>>().join(" "),
+            model: subject.model(),
+            hardware: subject.hardware(),
+            engine: run.engine.name.as_deref(),
+            tool: run.method.tool.as_deref(),
+            tags: run.tags.iter().map(Text::as_str).collect(),
+            date: run.date.map(|date| date.to_string()),
+            phase: headline.peak.map(|cell| cell.at.phase as u8),
+            one: total(headline.one_request),
+            peak: total(headline.peak),
+            prefill: total(headline.peak_prefill),
+        }
+    }
+}

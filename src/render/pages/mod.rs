@@ -1,0 +1,128 @@
+//! The pages of the site. Each is a typed view of finished text; its template only loops and branches.
+
+pub mod assets;
+mod browser_data;
+mod capacity;
+mod compare;
+mod feeds;
+mod history;
+mod index;
+mod matrix;
+mod measurements;
+mod method;
+mod run;
+mod setup;
+mod share;
+
+use askama::Template;
+use pulldown_cmark::HeadingLevel;
+
+pub use browser_data::{record, shards};
+pub use compare::{ComparisonLink, compare_index, comparison};
+pub use feeds::{feed, sitemap};
+pub use history::{History, history, history_index};
+pub use index::index;
+pub use method::method;
+pub use run::run;
+
+use super::markdown::{self, Html};
+use super::sheet::Sheet;
+use crate::model::Text;
+use assets::Asset;
+
+/// What every page knows about the site.
+pub struct Site {
+    pub title: String,
+    /// Markdown.
+    pub description: Option<Text>,
+    /// Ends in a slash.
+    pub base_url: Option<String>,
+    /// The user's own.
+    pub stylesheet: Option<Asset>,
+}
+
+impl Site {
+    fn introduction(&self) -> Option<Html> {
+        self.description.as_ref().map(|description| markdown::to_html(description, HeadingLevel::H2))
+    }
+}
+
+/// What surrounds a page's content.
+struct Frame<'a> {
+    site: &'a Site,
+    /// From the top of the site: empty, or ending in a slash.
+    folder: String,
+    title: String,
+    description: String,
+    script: Option<&'static Asset>,
+    has_card: bool,
+}
+
+struct NavLink {
+    folder: &'static str,
+    label: &'static str,
+    is_current: bool,
+}
+
+impl<'a> Frame<'a> {
+    fn new(
+        site: &'a Site,
+        folder: impl Into<String>,
+        title: impl Into<String>,
+        description: impl Into<String>,
+    ) -> Self {
+        let (folder, title, description) = (folder.into(), title.into(), description.into());
+        Self { site, folder, title, description, script: None, has_card: false }
+    }
+
+    /// Links are relative and name `index.html`, so that they work from disk and under any prefix.
+    fn root(&self) -> &'static str {
+        match self.folder.matches('/').count() {
+            0 => "",
+            1 => "../",
+            _ => "../../",
+        }
+    }
+
+    fn url(&self) -> Option<String> {
+        self.site.base_url.as_ref().map(|base| format!("{base}{}", self.folder))
+    }
+
+    fn styles(&self) -> impl Iterator<Item = &Asset> {
+        std::iter::once(&*assets::SITE_STYLES).chain(&self.site.stylesheet)
+    }
+
+    fn nav(&self) -> [NavLink; 4] {
+        let pages = [("", "Runs"), ("compare/", "Compare"), ("history/", "History"), ("method/", "Method")];
+        pages.map(|(folder, label)| NavLink { folder, label, is_current: folder == self.folder })
+    }
+}
+
+fn finish(page: &impl Template) -> anyhow::Result<String> {
+    let mut html = String::with_capacity(48 * 1024);
+    page.render_into(&mut html)?;
+    html.push('\n');
+    Ok(html)
+}
+
+/// A sheet alone, for an iframe. It lives beside the page that it links to.
+pub(super) fn embed(sheet: &Sheet) -> anyhow::Result<String> {
+    #[derive(Template)]
+    #[template(path = "embed.html")]
+    struct Page<'a> {
+        sheet: &'a Sheet,
+        styles: &'a Asset,
+        script: &'a Asset,
+    }
+    finish(&Page { sheet, styles: &assets::EMBED_STYLES, script: &assets::EMBED_SCRIPT })
+}
+
+/// Hosts serve it at any depth, so it can load nothing by a relative path.
+pub fn not_found(site: &Site) -> anyhow::Result<String> {
+    #[derive(Template)]
+    #[template(path = "404.html")]
+    struct Page<'a> {
+        site: &'a Site,
+    }
+    finish(&Page { site })
+}

@@ -1,0 +1,53 @@
+//! Snippets that put a page's matrix into someone's docs.
+
+use super::Frame;
+use crate::render::Subject;
+
+/// Stands for the site's address until a script or a base URL supplies it.
+const SOME_SITE: &str = "https://YOUR-SITE/";
+
+pub struct Share {
+    /// The start of every address in the snippets, when it is only a stand-in.
+    pub stand_in: Option<String>,
+    pub snippets: Vec<Snippet>,
+}
+
+pub struct Snippet {
+    pub label: &'static str,
+    pub code: String,
+}
+
+impl Share {
+    pub fn of_run(frame: &Frame, subject: &Subject) -> Self {
+        let rows: usize = subject.grid.generation().map(|matrix| matrix.contexts.len() + 2).sum();
+        let source = subject.run.sources.first().filter(|source| !source.contains([' ', '<', '>']));
+        let mut share = Self::new(frame, 420 + 60 * rows, source.map(|source| format!("results/{source}")));
+        let url = address(frame);
+        share.snippets.push(Snippet { label: "Badge", code: format!("[![Peak speed]({url}badge.svg)]({url})") });
+        share
+    }
+
+    pub fn of_comparison(frame: &Frame, slug: &str) -> Self {
+        Self::new(frame, 900, Some(format!("results compare={slug}")))
+    }
+
+    fn new(frame: &Frame, height: usize, marker: Option<String>) -> Self {
+        let url = address(frame);
+        let iframe = format!(
+            r#"<iframe src="{url}embed.html" title="Speed test matrix" width="100%" height="{height}" style="border:0"></iframe>"#
+        );
+        let marker = marker.map(|target| Snippet {
+            label: "Table that speedmatrix embed keeps fresh",
+            code: format!("<!-- speedmatrix: {target} -->\n<!-- /speedmatrix -->"),
+        });
+        let snippets = [
+            Snippet { label: "Image in Markdown", code: format!("[![Speed test matrix]({url}matrix.svg)]({url})") },
+            Snippet { label: "Frame in HTML", code: iframe },
+        ];
+        Self { stand_in: frame.url().is_none().then_some(url), snippets: snippets.into_iter().chain(marker).collect() }
+    }
+}
+
+fn address(frame: &Frame) -> String {
+    frame.url().unwrap_or_else(|| format!("{SOME_SITE}{}", frame.folder))
+}

@@ -1,0 +1,58 @@
+//! Sheets as pictures. One layout feeds both SVG and PNG.
+
+mod badge;
+mod layout;
+mod palette;
+mod raster;
+mod vector;
+
+use anyhow::ensure;
+
+pub use badge::badge;
+use layout::Drawing;
+
+use super::sheet::Sheet;
+
+pub fn svg(sheets: &[Sheet]) -> anyhow::Result<String> {
+    vector::write(&Drawing::of(sheets), sheets)
+}
+
+/// At twice the layout's size, for sharp text on dense screens.
+pub fn png(sheets: &[Sheet]) -> anyhow::Result<Vec<u8>> {
+    const MOST_PIXELS: f32 = 64e6;
+    let drawing = Drawing::of(sheets);
+    let area = (drawing.width as f32) * (drawing.height as f32);
+    ensure!(area <= MOST_PIXELS, "too large for one PNG; name fewer runs, or use --format svg");
+    let scale = if area * 4.0 <= MOST_PIXELS { 2 } else { 1 };
+    raster::write(&drawing, drawing.width as u32 * scale, drawing.height as u32 * scale, None)
+}
+
+/// The picture that a chat shows for a link to a run.
+pub struct Card(Drawing);
+
+impl Card {
+    pub const WIDTH: u32 = 1200;
+    pub const HEIGHT: u32 = 630;
+
+    pub(super) fn of(sheet: &Sheet) -> Self {
+        Self(Drawing::card(sheet))
+    }
+
+    /// Whether `png` is this very picture, so that drawing it again can be skipped.
+    pub fn is_drawn_in(&self, png: &[u8]) -> bool {
+        memchr::memmem::find(png, self.fingerprint().as_bytes()).is_some() && png.ends_with(b"IEND\xaeB`\x82")
+    }
+
+    pub fn draw(&self) -> anyhow::Result<Vec<u8>> {
+        raster::write(&self.0, Self::WIDTH, Self::HEIGHT, Some(self.fingerprint()))
+    }
+
+    /// Covers the painter too, so that a new binary never keeps an old picture.
+    fn fingerprint(&self) -> String {
+        use std::hash::Hash;
+        const PAINTER: [&str; 3] = [env!("CARGO_PKG_VERSION"), include_str!("raster.rs"), include_str!("palette.rs")];
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        (PAINTER, &self.0).hash(&mut hasher);
+        format!("{:032x}", hasher.digest128())
+    }
+}

@@ -1,0 +1,142 @@
+//! A drawing as PNG, in the light theme, with fonts that are part of the binary.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use ab_glyph::{Font as _, FontArc, FontVec, GlyphId};
+use anyhow::Context;
+
+use super::layout::{Drawing, Font, Label, Rectangle};
+use super::palette::Paint;
+
+static EMBEDDED: LazyLock<[Option<FontArc>; 2]> =
+    LazyLock::new(|| [notosans::REGULAR_TTF, notosans::BOLD_TTF].map(|font| FontArc::try_from_slice(font).ok()));
+
+/// Chinese, Japanese and Korean would triple the binary, so those letters come from the system if it has them.
+static FALLBACK: LazyLock<Option<FontArc>> = LazyLock::new(|| {
+    const PLACES: [&str; 6] = [
+        "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc",
+        "/usr/share/fonts/noto-cjk/NotoSansCJK-Regular.ttc",
+        "/usr/share/fonts/google-noto-sans-cjk-fonts/NotoSansCJK-Regular.ttc",
+        "/usr/share/fonts/truetype/wqy/wqy-zenhei.ttc",
+        "/System/Library/Fonts/Hiragino Sans GB.ttc",
+        "C:\\Windows\\Fonts\\msyh.ttc",
+    ];
+    PLACES.iter().find_map(|path| FontVec::try_from_vec(std::fs::read(path).ok()?).ok()).map(FontArc::new)
+});
+
+/// Fits the drawing into `width` by `height` pixels, centred.
+pub fn write(drawing: &Drawing, width: u32, height: u32, fingerprint: Option<String>) -> anyhow::Result<Vec<u8>> {
+    let scale = (width as f32 / drawing.width as f32).min(height as f32 / drawing.height as f32);
+    let mut canvas = Canvas {
+        pixels: rgb(Paint::Card).repeat(width as usize * height as usize),
+        width: width as usize,
+        scale,
+        origin: [(width, drawing.width), (height, drawing.height)]
+            .map(|(all, used)| (all as f32 - used as f32 * scale) / 2.0),
+    };
+    drawing.boxes.iter().for_each(|shape| canvas.rectangle(shape));
+    let mut glyphs = HashMap::new();
+    for label in &drawing.labels {
+        for c in label.text.chars() {
+            if let std::collections::hash_map::Entry::Vacant(slot) = glyphs.entry((c, label.font)) {
+                slot.insert(Glyph::of(c, label.font, scale).context("the embedded font cannot be read")?);
+            }
+        }
+        canvas.label(label, &label.text.chars().filter_map(|c| glyphs.get(&(c, label.font))).collect::<Vec<_>>());
+    }
+
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Up);
+    if let Some(fingerprint) = fingerprint {
+        encoder.add_text_chunk("Comment".into(), fingerprint)?;
+    }
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&canvas.pixels)?;
+    writer.finish()?;
+    Ok(bytes)
+}
+
+fn rgb(paint: Paint) -> [u8; 3] {
+    let [_, red, green, blue] = paint.colours()[0].to_be_bytes();
+    [red, green, blue]
+}
+
+struct Glyph {
+    advance: f32,
+    /// Pixels from the pen, and how much of each is inked.
+    ink: Vec<(i32, i32, f32)>,
+}
+
+impl Glyph {
+    fn of(c: char, font: Font, scale: f32) -> Option<Self> {
+        let embedded = EMBEDDED[usize::from(font.bold)].as_ref()?;
+        let has_it = |face: &&FontArc| face.glyph_id(c) != GlyphId(0);
+        let face = Some(embedded).filter(has_it).or_else(|| FALLBACK.as_ref().filter(has_it)).unwrap_or(embedded);
+        let per_unit = font.size as f32 * scale / face.units_per_em()?;
+        let id = face.glyph_id(c);
+        let mut ink = Vec::new();
+        if let Some(outline) = face.outline_glyph(id.with_scale(per_unit * face.height_unscaled())) {
+            let corner = outline.px_bounds().min;
+            outline.draw(|x, y, cover| ink.push((corner.x as i32 + x as i32, corner.y as i32 + y as i32, cover)));
+        }
+        ink.retain(|(.., cover)| *cover > 0.01);
+        Some(Self { advance: face.h_advance_unscaled(id) * per_unit, ink })
+    }
+}
+
+struct Canvas {
+    pixels: Vec<u8>,
+    width: usize,
+    scale: f32,
+    origin: [f32; 2],
+}
+
+impl Canvas {
+    fn place(&self, x: i32, y: i32) -> (i32, i32) {
+        let along = |axis: usize, at: i32| (self.origin[axis] + at as f32 * self.scale).round() as i32;
+        (along(0, x), along(1, y))
+    }
+
+    fn rectangle(&mut self, shape: &Rectangle) {
+        let (left, top) = self.place(shape.x, shape.y);
+        let (right, bottom) = self.place(shape.x + shape.width, shape.y + shape.height);
+        let radius = if shape.height > 12 { 6.0 * self.scale } else { 0.0 };
+        let inset = |at: i32, low: i32, high: i32| (radius - 0.5 - (at - low).min(high - 1 - at) as f32).max(0.0);
+        let colour = rgb(shape.paint);
+        for y in top..bottom {
+            let down = inset(y, top, bottom);
+            for x in left..right {
+                let cover = if down > 0.0 { radius + 0.5 - inset(x, left, right).hypot(down) } else { 1.0 };
+                self.blend(x, y, colour, cover);
+            }
+        }
+    }
+
+    fn label(&mut self, label: &Label, glyphs: &[&Glyph]) {
+        let (x, y) = self.place(label.x, label.y);
+        let width: f32 = glyphs.iter().map(|glyph| glyph.advance).sum();
+        let mut pen = x as f32 - if label.centred { width / 2.0 } else { 0.0 };
+        let colour = rgb(label.paint);
+        for glyph in glyphs {
+            let left = pen.round() as i32;
+            glyph.ink.iter().for_each(|(across, down, cover)| self.blend(left + across, y + down, colour, *cover));
+            pen += glyph.advance;
+        }
+    }
+
+    fn blend(&mut self, x: i32, y: i32, colour: [u8; 3], cover: f32) {
+        let (Ok(x), Ok(y)) = (usize::try_from(x), usize::try_from(y)) else { return };
+        let at = (y * self.width + x) * 3;
+        let Some(pixel) = self.pixels.get_mut(at..at + 3).filter(|_| x < self.width) else { return };
+        if cover >= 1.0 {
+            return pixel.copy_from_slice(&colour);
+        }
+        for (old, new) in pixel.iter_mut().zip(colour) {
+            *old = (f32::from(*old) + (f32::from(new) - f32::from(*old)) * cover.max(0.0) + 0.5) as u8;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! A line for each run of a folder.
+
+use super::{List, Note, Sheet, notes};
+use crate::analysis::{Cell, Headline};
+use crate::model::{Metric, Phase, human};
+use crate::render::Subject;
+
+pub fn sheet(runs: &[Subject]) -> Sheet {
+    let columns = ["Run", "Model", "Hardware", "Engine", "Date", "One request", "Peak total", "Peak prefill"];
+    let mut tools: Vec<&str> = runs.iter().filter_map(|subject| subject.run.method.tool.as_deref()).collect();
+    tools.sort_unstable();
+    tools.dedup();
+    let mut notes =
+        vec![Note::new("Speeds", "in tok/s, from valid cells only, each with the cell that it comes from.")];
+    let peaks = runs.iter().filter_map(|subject| Headline::of(&subject.grid).peak);
+    notes.extend(peaks.map(|cell| cell.at.phase).find(|phase| *phase == Phase::EndToEnd).map(|_| notes::end_to_end()));
+    if tools.len() > 1 {
+        notes.push(Note::new("Methods differ", format!("{} do not measure alike.", human::list(&tools))));
+    }
+    for subject in runs {
+        notes.extend(notes::caveats(subject).into_iter().map(|note| Note::new(subject.name.as_str(), note.text)));
+    }
+    let list = List {
+        heading: String::new(),
+        columns: columns.map(String::from).into(),
+        rows: runs.iter().map(row).collect(),
+    };
+    Sheet {
+        title: "Speed tests".into(),
+        subtitle: human::counted(runs.len(), "run"),
+        tables: Vec::new(),
+        lists: vec![list],
+        notes,
+    }
+}
+
+fn row(subject: &Subject) -> Vec<String> {
+    let run = &subject.run;
+    let headline = Headline::of(&subject.grid);
+    let figure = |cell: Option<&Cell>| {
+        let cell = cell?;
+        let place = subject.labels.cells(&[cell.at], true);
+        Some(format!("{} ({})", human::speed(cell.value(Metric::Total)?), place.trim_start_matches("prefill ")))
+    };
+    let engine = [&run.engine.name, &run.engine.version].into_iter().flatten().map(|part| part.as_str());
+    let fields = [
+        Some(run.title.as_ref().unwrap_or(&subject.name).to_string()),
+        subject.model().map(str::to_owned),
+        subject.hardware(),
+        Some(engine.collect::<Vec<_>>().join(" ")).filter(|engine| !engine.is_empty()),
+        run.date.map(|date| date.day()),
+        figure(headline.one_request),
+        figure(headline.peak),
+        figure(headline.peak_prefill),
+    ];
+    fields.map(|field| field.unwrap_or_else(|| human::MISSING.into())).into()
+}

@@ -1,0 +1,146 @@
+//! A catalog to a site on disk.
+
+mod output;
+mod routes;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{bail, ensure};
+
+use crate::catalog::{Catalog, Entry, Problem, Severity};
+use crate::render::pages::{Site, assets::Asset};
+use output::Output;
+pub use output::write_whole;
+use routes::Summary;
+
+pub struct Options {
+    pub out: PathBuf,
+    /// Overrides the setting.
+    pub base_url: Option<String>,
+    /// Only find what would change.
+    pub check: bool,
+    /// Include runs marked `draft`.
+    pub drafts: bool,
+}
+
+impl Options {
+    pub fn new(out: impl Into<PathBuf>) -> Self {
+        Self { out: out.into(), base_url: None, check: false, drafts: false }
+    }
+}
+
+pub struct Report {
+    pub runs: usize,
+    pub drafts: usize,
+    /// Files that were (or under `check`, would be) written, by their path in the site.
+    pub written: Vec<String>,
+    pub removed: Vec<String>,
+    pub problems: Vec<Problem>,
+}
+
+impl Report {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.problems.iter().filter(|problem| problem.severity == severity).count()
+    }
+}
+
+/// The error of a build that found nothing to show. The site is as it was.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct NoRuns {
+    message: String,
+    /// Why the files that were there did not count.
+    pub problems: Vec<Problem>,
+}
+
+pub fn build(catalog: &Catalog, options: &Options) -> anyhow::Result<Report> {
+    build_with_progress(catalog, options, |_| {})
+}
+
+/// `progress` hears how many runs are done, from any thread.
+pub fn build_with_progress(
+    catalog: &Catalog,
+    options: &Options,
+    progress: impl Fn(usize) + Sync,
+) -> anyhow::Result<Report> {
+    let site = describe(catalog, options)?;
+    refuse_overlap(&catalog.root, &options.out)?;
+    let output = Output::open(&options.out, options.check)?;
+
+    let done = AtomicUsize::new(0);
+    let (visited, mut problems) = catalog.visit(|entry: Entry| {
+        let summary = (options.drafts || !entry.draft).then(|| routes::run(&site, entry, &output));
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1);
+        summary
+    });
+    let drafts = visited.iter().filter(|summary| summary.is_none()).count();
+    let runs: Vec<Summary> = visited.into_iter().flatten().collect::<anyhow::Result<_>>()?;
+    if runs.is_empty() {
+        bail!(NoRuns { message: nothing_found(&catalog.root, drafts), problems });
+    }
+
+    routes::shared_pages(&site, catalog, &runs, &output, &mut problems)?;
+    let changes = output.finish()?;
+    problems.extend(changes.problems);
+    Ok(Report { runs: runs.len(), drafts, written: changes.written, removed: changes.removed, problems })
+}
+
+fn describe(catalog: &Catalog, options: &Options) -> anyhow::Result<Site> {
+    let settings = &catalog.site;
+    let base_url = options.base_url.as_ref().or(settings.base_url.as_ref());
+    Ok(Site {
+        title: settings.title.as_deref().unwrap_or("Speed tests").into(),
+        description: settings.description.clone(),
+        base_url: base_url.map(|url| checked_base_url(url)).transpose()?,
+        stylesheet: settings.stylesheet.clone().map(|styles| Asset::new("assets/custom.css", styles)),
+    })
+}
+
+fn checked_base_url(url: &str) -> anyhow::Result<String> {
+    let is_plain = |url: &reqwest::Url| {
+        let extras =
+            [Some(url.username()).filter(|name| !name.is_empty()), url.password(), url.query(), url.fragment()];
+        matches!(url.scheme(), "http" | "https") && extras.iter().all(Option::is_none)
+    };
+    let Some(url) = reqwest::Url::parse(url).ok().filter(is_plain) else {
+        bail!("the base URL must be a plain web address without a login or query, such as https://example.org/speed/");
+    };
+    Ok(format!("{}/", url.as_str().trim_end_matches('/')))
+}
+
+fn refuse_overlap(results: &Path, out: &Path) -> anyhow::Result<()> {
+    let results = if results.as_os_str().is_empty() { Path::new(".") } else { results };
+    let holds_results =
+        matches!((results.canonicalize(), resolved(out)), (Ok(results), Some(out)) if results.starts_with(&out));
+    ensure!(
+        !holds_results,
+        "{}: the output folder is or contains the results; choose another with --out",
+        out.display()
+    );
+    Ok(())
+}
+
+/// Where `path` leads, also through folders that do not exist yet, as in `new/..`.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path).ok()?.components() {
+        match part {
+            std::path::Component::ParentDir => drop(resolved.pop()),
+            part => resolved.push(part),
+        }
+        resolved = resolved.canonicalize().unwrap_or(resolved);
+    }
+    Some(resolved)
+}
+
+fn nothing_found(results: &Path, drafts: usize) -> String {
+    let results = results.display();
+    if drafts > 0 {
+        return format!("{results}: every run is a draft; remove `draft = true` from the settings of those to publish");
+    }
+    format!(
+        "{results}: no speed test found; put result files there, or measure a server with \
+         `speedmatrix run --url http://localhost:8000`"
+    )
+}
