@@ -73,7 +73,7 @@ impl Records {
         // Times are kept to the microsecond, and subtracting them would otherwise turn 30 into 29.999999999999996.
         let length = ((window.end - window.start) * 1e6).round() / 1e6;
         let tokens = self.requests.iter().map(|request| request.tokens_in(window)).fold(0, u64::saturating_add);
-        let speeds = self.samples(|request| request.speed_in(window));
+        let speeds = self.request_speeds(window);
         let gaps: Vec<f64> = speeds.iter().map(|speed| 1000.0 / speed).collect();
         let busy: f64 = self.samples(|request| request.generating_in(window)).iter().sum();
         Figures {
@@ -88,6 +88,14 @@ impl Records {
             measured: Seconds::new(length),
             ..shared
         }
+    }
+
+    /// The window's edge can leave a sliver of a request, whose speed says more about chunking than about the server.
+    fn request_speeds(&self, window: Window) -> Vec<f64> {
+        let stretches: Vec<_> = self.requests.iter().filter_map(|request| request.stretch_in(window)).collect();
+        let longest = stretches.iter().map(|(_, seconds)| *seconds).fold(0.0, f64::max);
+        let long_enough = stretches.into_iter().filter(|(_, seconds)| *seconds >= longest / 10.0);
+        long_enough.filter_map(|(tokens, seconds)| Speed::new(tokens as f64 / seconds)).map(Speed::get).collect()
     }
 
     fn whole_span(&self) -> Window {
@@ -124,12 +132,11 @@ impl RequestRecord {
         self.tokens_by(window.end).saturating_sub(self.tokens_by(window.start))
     }
 
-    /// The tokens of the first chunk were made before the clock starts, so they do not count.
-    fn speed_in(&self, window: Window) -> Option<f64> {
+    /// Tokens and seconds. The tokens of the first chunk were made before the clock starts, so they do not count.
+    fn stretch_in(&self, window: Window) -> Option<(u64, f64)> {
         let mut inside = self.progress.iter().filter(|checkpoint| window.holds(checkpoint));
         let (first, last) = (inside.next()?, inside.next_back()?);
-        let tokens = last.tokens.0.saturating_sub(first.tokens.0);
-        Speed::new(tokens as f64 / (last.at - first.at)).map(Speed::get)
+        Some((last.tokens.0.saturating_sub(first.tokens.0), last.at - first.at))
     }
 
     fn generating_in(&self, window: Window) -> Option<f64> {
@@ -138,5 +145,25 @@ impl RequestRecord {
             Ending::Completed | Ending::Failed => self.progress.last()?.at.min(window.end),
         };
         Some((end - self.progress.first()?.at.max(window.start)).max(0.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sliver_of_a_request_counts_in_the_total_but_has_no_speed() {
+        let request = |points: [(f64, u64); 2], ending| RequestRecord {
+            sent: points[0].0 - 0.5,
+            prompt_tokens: None,
+            cached_tokens: None,
+            progress: points.map(|(at, tokens)| Checkpoint { at, tokens: Tokens(tokens) }).into(),
+            ending,
+        };
+        let requests =
+            vec![request([(1.0, 1), (9.0, 401)], Ending::Completed), request([(9.9, 1), (9.9001, 4)], Ending::Cut)];
+        let figures = Records { window: Some(Window { start: 0.0, end: 10.0 }), requests }.figures(Phase::Decode);
+        assert_eq!((figures.total, figures.per_request), (Speed::new(40.5), Speed::new(50.0)));
     }
 }
