@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::net::IpAddr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, ensure};
 use bytes::Bytes;
@@ -16,8 +16,9 @@ use crate::model::Text;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
-/// Servers close idle connections after about 5 s, and a request that races with that would fail.
+/// Servers close idle connections after about 5 s, and until then each may hold one of their threads.
 const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(2);
+const STALE_CONNECTION_SHOWS_WITHIN: Duration = Duration::from_secs(2);
 const MAX_PAGE_BYTES: usize = 16 << 20;
 const MAX_ERROR_BYTES: usize = 16 << 10;
 
@@ -31,7 +32,10 @@ pub struct Connection {
 }
 
 pub struct Client {
-    http: reqwest::Client,
+    /// Keeps the handshake out of TTFT.
+    reusing: reqwest::Client,
+    /// Opens a connection for each request, so it cannot meet one that the server has closed.
+    fresh: reqwest::Client,
     /// Where `chat/completions` and `models` are.
     api: Url,
     chat: Url,
@@ -68,25 +72,30 @@ impl Client {
             value.set_sensitive(true);
             headers.insert(AUTHORIZATION, value);
         }
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("speedmatrix/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers)
-            .no_proxy()
-            .redirect(redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .pool_idle_timeout(IDLE_CONNECTION_LIFE);
-        if let Some(proxy) = &proxy {
-            builder = builder.proxy(Proxy::all(proxy.clone()).context("--proxy cannot be used")?);
-        }
         let urls = || std::iter::once(&api).chain(&proxy);
-        if urls().all(|url| url.scheme() == "http") {
-            // Plain HTTP must work on a machine that has no certificate store.
-            builder = builder.tls_certs_only([]);
-        }
+        let http = |idle_connections| {
+            let mut builder = reqwest::Client::builder()
+                .user_agent(concat!("speedmatrix/", env!("CARGO_PKG_VERSION")))
+                .default_headers(headers.clone())
+                .no_proxy()
+                .redirect(redirect::Policy::none())
+                .connect_timeout(CONNECT_TIMEOUT)
+                .pool_max_idle_per_host(idle_connections)
+                .pool_idle_timeout(IDLE_CONNECTION_LIFE);
+            if let Some(proxy) = &proxy {
+                builder = builder.proxy(Proxy::all(proxy.clone()).context("--proxy cannot be used")?);
+            }
+            if urls().all(|url| url.scheme() == "http") {
+                // Plain HTTP must work on a machine that has no certificate store.
+                builder = builder.tls_certs_only([]);
+            }
+            builder.build().context("cannot set up HTTPS; install the system's CA certificates")
+        };
         let queries: Vec<String> = api.query_pairs().map(|(_, value)| value.into()).collect();
         let literals = key.into_iter().chain(urls().filter_map(Url::password));
         Ok(Self {
-            http: builder.build().context("cannot set up HTTPS; install the system's CA certificates")?,
+            reusing: http(usize::MAX)?,
+            fresh: http(0)?,
             secrets: Secrets::new(literals).hiding(urls().filter_map(Url::domain).chain(queries.iter().map(|q| &**q))),
             chat: below(&api, api.path(), "/chat/completions"),
             api,
@@ -109,12 +118,12 @@ impl Client {
     }
 
     pub async fn models(&self) -> Result<String, Failure> {
-        self.read(self.http.get(below(&self.api, self.api.path(), "/models"))).await
+        self.read(self.fresh.get(below(&self.api, self.api.path(), "/models"))).await
     }
 
     /// One of the engine's own pages, which lie beside `/v1`.
     pub async fn page(&self, path: &str) -> Result<String, Failure> {
-        self.read(self.http.get(self.beside_api(path))).await
+        self.read(self.fresh.get(self.beside_api(path))).await
     }
 
     /// Null if the page cannot be had, so that every field read from it is unknown.
@@ -123,13 +132,22 @@ impl Client {
     }
 
     pub async fn ask(&self, path: &str, question: &Value) -> Value {
-        parsed(self.read(self.http.post(self.beside_api(path)).json(question)).await)
+        parsed(self.read(self.fresh.post(self.beside_api(path)).json(question)).await)
     }
 
-    /// The response, once it is known to be a stream.
-    pub async fn chat(&self, body: Bytes) -> Result<Response, Failure> {
-        let request = self.http.post(self.chat.clone()).header(CONTENT_TYPE, "application/json").body(body);
-        let response = self.send(request).await?;
+    /// The response, once it is known to be a stream. Calls `on_resend` if the request has to start again.
+    pub async fn chat(&self, body: &Bytes, on_resend: impl FnOnce()) -> Result<Response, Failure> {
+        let send = |http: &reqwest::Client| {
+            http.post(self.chat.clone()).header(CONTENT_TYPE, "application/json").body(body.clone()).send()
+        };
+        let began = Instant::now();
+        let mut sent = send(&self.reusing).await;
+        // llama.cpp closes a connection after each stream without saying so, and the next request can race with that.
+        if sent.as_ref().is_err_and(|error| !error.is_connect()) && began.elapsed() < STALE_CONNECTION_SHOWS_WITHIN {
+            on_resend();
+            sent = send(&self.fresh).await;
+        }
+        let response = self.accepted(sent).await?;
         let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
         if !kind.starts_with("application/json") && !kind.starts_with("text/html") {
             return Ok(response);
@@ -164,12 +182,12 @@ impl Client {
     }
 
     async fn read(&self, request: RequestBuilder) -> Result<String, Failure> {
-        let response = self.send(request.timeout(PROBE_TIMEOUT.min(self.timeout))).await?;
+        let response = self.accepted(request.timeout(PROBE_TIMEOUT.min(self.timeout)).send().await).await?;
         self.body(response, MAX_PAGE_BYTES).await
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
-        let response = request.send().await.map_err(|error| self.broken(&error))?;
+    async fn accepted(&self, sent: reqwest::Result<Response>) -> Result<Response, Failure> {
+        let response = sent.map_err(|error| self.broken(&error))?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);

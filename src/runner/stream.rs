@@ -80,7 +80,7 @@ async fn read(
     let mut alarm = std::pin::pin!(sleep(client.timeout));
     let mut response = tokio::select! {
         biased;
-        response = client.chat(request.body.clone()) => response?,
+        response = client.chat(&request.body, || trace.sent = clock.now()) => response?,
         () = &mut alarm => return Err(stalled()),
     };
     let mut on_first_token = Some(on_first_token);

@@ -55,6 +55,8 @@ pub struct Trace {
     count: Option<(u64, CountSource)>,
     /// Token chunks that raised the server's count.
     counted_events: u64,
+    /// Tokens for each event up to the first count. Some SGLang versions put no count on reasoning chunks.
+    early_tokens_per_event: Option<f64>,
     content: LoopWatch,
     reasoning: LoopWatch,
 }
@@ -83,6 +85,9 @@ impl Trace {
         if chunk.has_output() || textless_tokens {
             self.counted_events += u64::from(grew);
             self.mark(at, window);
+            if let Some(tokens) = self.tokens() {
+                self.early_tokens_per_event.get_or_insert(tokens as f64 / self.events as f64);
+            }
             self.looped |= self.content.add(&chunk.content) | self.reasoning.add(&chunk.reasoning);
         }
         if chunk.finished {
@@ -144,11 +149,12 @@ impl Trace {
     pub fn record(&self, tokens_per_event: f64) -> RequestRecord {
         let counting = self.counting();
         let total = self.tokens().unwrap_or(0);
+        let scaled = |mark: &Mark, factor: f64| (mark.events as f64 * factor).round() as u64;
         let tokens_at = |mark: &Mark| match counting {
-            Counting::Events => (mark.events as f64 * tokens_per_event).round() as u64,
-            Counting::FinalUsage => (mark.events as f64 * total as f64 / self.events as f64).round() as u64,
+            Counting::Events => scaled(mark, tokens_per_event),
+            Counting::FinalUsage => scaled(mark, total as f64 / self.events as f64),
             _ if mark.events == self.events => total,
-            _ => mark.count.unwrap_or(1),
+            _ => mark.count.unwrap_or_else(|| scaled(mark, self.early_tokens_per_event.unwrap_or(1.0)).max(1)),
         };
         RequestRecord {
             sent: self.sent,
@@ -219,6 +225,12 @@ mod tests {
     fn tokens_without_text_count() {
         assert_eq!(progress(&[text(Some(1)), silent(Some(2)), silent(Some(3))]), [(1.0, 1), (3.0, 3)]);
         assert_eq!(progress(&[silent(None), finish(None), usage(1)]), [(2.0, 1)]);
+    }
+
+    #[test]
+    fn chunks_before_the_first_count_share_it() {
+        let chunks = [text(None), text(None), text(Some(9)), text(Some(12)), text(Some(15))];
+        assert_eq!(progress(&chunks), [(1.0, 3), (5.0, 15)]);
     }
 
     #[test]

@@ -16,6 +16,14 @@ fn the_url_may_have_a_prefix_and_end_in_v1() {
 }
 
 #[test]
+fn a_connection_that_the_server_closed_unannounced_fails_nothing() {
+    let bench = Bench::new(Setup { requests_per_connection: 1, ..engines::llama_cpp(2) });
+    bench.run("--contexts 256 --concurrency 2 --max-tokens 60 --duration 1").exits(0);
+    assert_eq!(bench.statuses(), ["valid"; 2]);
+    assert_eq!(bench.file()["engine"]["version"], "b9000");
+}
+
+#[test]
 fn an_unreachable_server_is_exit_2_and_leaves_nothing() {
     // Bound and not listening, so that nobody else can have the port.
     let socket = tokio::net::TcpSocket::new_v4().unwrap();
@@ -88,7 +96,12 @@ fn https_works_and_checks_the_certificate() {
         ["127.0.0.1", "other.invalid"].map(|name| rcgen::generate_simple_self_signed([name.into()]).unwrap());
     bench.project.write("ours.pem", ours.cert.pem()).write("other.pem", other.cert.pem());
     let key = PrivateKeyDer::Pkcs8(ours.signing_key.serialize_der().into());
-    let config = ServerConfig::builder().with_no_client_auth().with_single_cert(vec![ours.cert.der().clone()], key);
+    let provider = tokio_rustls::rustls::crypto::aws_lc_rs::default_provider().into();
+    let config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![ours.cert.der().clone()], key);
     let acceptor = tokio_rustls::TlsAcceptor::from(std::sync::Arc::new(config.unwrap()));
 
     let runtime = tokio::runtime::Runtime::new().unwrap();

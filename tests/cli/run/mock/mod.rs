@@ -24,6 +24,8 @@ pub struct Setup {
     pub key: Option<&'static str>,
     /// Requests beyond these wait their turn.
     pub slots: usize,
+    /// Beyond these, a request is met by closing its connection.
+    pub requests_per_connection: usize,
     pub script: Script,
 }
 
@@ -36,6 +38,7 @@ impl Default for Setup {
             prefix: "",
             key: None,
             slots: Semaphore::MAX_PERMITS,
+            requests_per_connection: usize::MAX,
             script: Box::new(|_, _| {}),
         }
     }
@@ -130,7 +133,9 @@ async fn serve(socket: TcpStream, state: Arc<State>) -> std::io::Result<()> {
     socket.set_nodelay(true)?;
     let (reader, mut writer) = socket.into_split();
     let mut reader = BufReader::new(reader);
-    while let Some(request) = http::read_request(&mut reader).await? {
+    for served in 0.. {
+        let request = http::read_request(&mut reader).await?;
+        let Some(request) = request.filter(|_| served < state.setup.requests_per_connection) else { break };
         state.log.lock().unwrap().targets.push(request.target.clone());
         let setup = &state.setup;
         let path = request.path().strip_prefix(setup.prefix).unwrap_or_default();
