@@ -1,0 +1,121 @@
+// Enhances the run page, which is complete without it.
+/* global one, all, make, dataIn, query, remember, capacityOf, obstacleOf */
+
+/** @param {HTMLElement} matrix */
+function keepMetricInAddress(matrix) {
+  for (const radio of /** @type {HTMLInputElement[]} */ (all("input[type=radio]", matrix))) {
+    if (query().get(radio.name) === radio.value) radio.checked = true;
+    radio.addEventListener("change", () => remember(radio.name, radio.defaultChecked ? "" : radio.value));
+  }
+}
+
+/** @param {HTMLElement} details @param {HTMLElement} cell */
+function placeBeside(details, cell) {
+  const margin = 8;
+  const box = cell.getBoundingClientRect();
+  details.classList.add("placed");
+  const [width, height] = [details.offsetWidth, details.offsetHeight];
+  const left = Math.min(box.left + (box.width - width) / 2, document.documentElement.clientWidth - width - margin);
+  const top = box.bottom + height + margin < innerHeight ? box.bottom + 4 : box.top - height - 4;
+  details.style.left = `${Math.max(margin, left)}px`;
+  details.style.top = `${Math.max(margin, top)}px`;
+}
+
+/**
+ * Pointing at a cell shows its details in passing; a click, a tap or Enter keeps them open.
+ * @param {HTMLElement} cell
+ */
+function enhanceDetails(cell) {
+  const details = /** @type {HTMLElement} */ (cell.nextElementSibling);
+  const isPassing = () => details.matches(".passing:popover-open");
+  /** @param {boolean} passing */
+  const show = (passing) => {
+    details.classList.toggle("passing", passing);
+    details.togglePopover(true);
+    placeBeside(details, cell);
+  };
+  cell.addEventListener("pointerenter", (event) => {
+    if (event.pointerType === "mouse" && !document.querySelector(":popover-open:not(.passing)")) show(true);
+  });
+  cell.addEventListener("pointerleave", () => isPassing() && details.hidePopover());
+  cell.addEventListener("blur", (event) => event.relatedTarget && details.togglePopover(false));
+  cell.addEventListener("click", (event) => {
+    event.preventDefault();
+    if (details.matches(":popover-open") && !isPassing()) details.hidePopover();
+    else show(false);
+  });
+}
+
+function followScrolling() {
+  const details = one(":popover-open");
+  if (details) placeBeside(details, /** @type {HTMLElement} */ (details.previousElementSibling));
+}
+
+/** @param {HTMLElement} section */
+function enhanceCapacity(section) {
+  /** @type {[string[], (CellRecord | null)[][]]} */
+  const [statuses, rows] = dataIn(one("script", section));
+  const inputs = /** @type {HTMLInputElement[]} */ (all("input", section));
+  const matrixRows = all(`#${section.dataset.phase} tbody tr`);
+  /** @param {CellRecord | null} cell @returns {cell is CellRecord} */
+  const counts = (cell) => cell !== null && cell[2] !== null;
+  const update = () => {
+    if (!inputs.every((input) => input.valueAsNumber >= 0)) return;
+    const targets = { minSpeed: inputs[0].valueAsNumber, maxTtft: inputs[1]?.valueAsNumber ?? null };
+    const cards = all(".card", section);
+    rows.map((row) => row.filter(counts)).filter((cells) => cells.length).forEach((cells, index) => {
+      const { answer, explanation } = capacityOf(cells, targets, statuses);
+      one("b", cards[index]).textContent = answer;
+      one("small", cards[index]).textContent = explanation;
+    });
+    rows.forEach((row, down) => row.forEach((cell, across) => {
+      const meets = counts(cell) && !obstacleOf(cell, targets, statuses);
+      matrixRows[down].children[across + 1].classList.toggle("meets", meets);
+    }));
+  };
+  for (const input of inputs) {
+    const name = section.dataset.phase === "decode" ? input.name : `${section.dataset.phase}-${input.name}`;
+    const asked = Number.parseFloat(query().get(name) ?? "");
+    input.readOnly = false;
+    if (Number.isFinite(asked) && asked >= 0) input.valueAsNumber = asked;
+    input.addEventListener("input", () => {
+      remember(name, input.value === input.defaultValue ? "" : input.value);
+      update();
+    });
+  }
+  if (inputs.some((input) => input.value !== input.defaultValue)) update();
+}
+
+/** @param {HTMLElement} card */
+function addCopyButton(card) {
+  const code = one("code", card);
+  const button = make("button", { "aria-live": "polite" }, "Copy");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(code.textContent ?? "");
+      button.textContent = "Copied";
+    } catch {
+      // Plain http has no clipboard.
+      getSelection()?.selectAllChildren(code);
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  });
+  one("h3", card).after(button);
+}
+
+/** @param {HTMLElement} section */
+function fillInAddress(section) {
+  const here = new URL(".", location.href);
+  if (!here.protocol.startsWith("http")) return;
+  for (const code of all("code", section)) {
+    code.textContent = (code.textContent ?? "").replaceAll(section.dataset.standIn ?? "", here.origin + here.pathname);
+  }
+}
+
+all(".matrix").forEach(keepMetricInAddress);
+all("[popovertarget]").forEach(enhanceDetails);
+all(".capacity").forEach(enhanceCapacity);
+all(".code").forEach(addCopyButton);
+all("[data-stand-in]").forEach(fillInAddress);
+addEventListener("scroll", followScrolling, { capture: true, passive: true });

@@ -4,7 +4,7 @@ use crate::model::human;
 
 pub struct Axis {
     pub name: &'static str,
-    is_log: bool,
+    pub is_log: bool,
     low: f64,
     high: f64,
     ticks: Vec<(f64, String)>,

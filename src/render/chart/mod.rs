@@ -73,6 +73,7 @@ impl Chart {
             }
             chart.draw_series(line.points.iter().flatten().map(|point| Circle::new(place(point), 4, colour))).ok()?;
         }
+        let title = if y.is_log { title + ", log scale" } else { title };
         drop(chart);
         drop(area);
         svg += "</svg>";

@@ -32,6 +32,7 @@ struct Page<'a> {
 #[template(path = "parts/index-row.html")]
 struct Row<'a> {
     subject: &'a Subject,
+    path: String,
     hardware: Option<String>,
     date: Option<String>,
     figures: [Option<Figure>; 3],
@@ -40,6 +41,7 @@ struct Row<'a> {
 struct Figure {
     speed: String,
     place: String,
+    is_end_to_end: bool,
 }
 
 /// What the script searches, filters and sorts a row by.
@@ -90,13 +92,14 @@ impl<'a> Row<'a> {
             let (at, speed) = (cell?.at, human::speed(cell?.value(Metric::Total)?));
             let context = subject.labels.context(at.context);
             let place = match (at.phase, at.load.at_once()) {
-                (_, Some(1)) => format!("at {context}"),
+                (Phase::Prefill, Some(1)) => context.into(),
                 _ => format!("{context} × {}", at.load.label()),
             };
-            Some(Figure { speed, place: place + if at.phase == Phase::EndToEnd { ", end to end" } else { "" } })
+            Some(Figure { speed, place, is_end_to_end: at.phase == Phase::EndToEnd })
         };
         Self {
             subject,
+            path: end_of(&subject.name),
             hardware: subject.hardware(),
             date: subject.run.date.map(|date| date.day()),
             figures: [headline.one_request, headline.peak, headline.peak_prefill].map(figure),
@@ -126,5 +129,13 @@ impl<'a> Keys<'a> {
             peak: total(headline.peak),
             prefill: total(headline.peak_prefill),
         }
+    }
+}
+
+/// A deep path keeps its last two parts, which say the most.
+fn end_of(path: &str) -> String {
+    match path.rmatch_indices('/').nth(1) {
+        Some((slash, _)) if path.len() > 48 => format!("…{}", &path[slash..]),
+        _ => path.into(),
     }
 }

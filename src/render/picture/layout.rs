@@ -95,7 +95,7 @@ impl Drawing {
         table.into_iter().for_each(|table| drawing.table(table, COLUMNS, ROWS));
         let is_cut = table.is_some_and(|table| table.columns.len() > COLUMNS || table.rows.len() > ROWS);
         let cut = is_cut.then(|| Note::new("Part of the matrix", "the page has the rest."));
-        drawing.notes(&cut.into_iter().chain(sheet.notes.iter().take(3).cloned()).collect::<Vec<_>>(), 2);
+        drawing.notes(&cut.into_iter().chain(sheet.notes.iter().take(5).cloned()).collect::<Vec<_>>(), 2);
         drawing.height += MARGIN;
         drawing
     }

@@ -1,0 +1,51 @@
+// Small helpers for pages and their addresses.
+/* exported one, all, make, dataIn, query, remember */
+
+/**
+ * @template {Element} [T=HTMLElement]
+ * @param {string} selector @param {ParentNode} within
+ * @returns {T}
+ */
+function one(selector, within = document) {
+  return /** @type {T} */ (within.querySelector(selector));
+}
+
+/**
+ * @template {Element} [T=HTMLElement]
+ * @param {string} selector @param {ParentNode} within
+ * @returns {T[]}
+ */
+function all(selector, within = document) {
+  return /** @type {T[]} */ ([...within.querySelectorAll(selector)]);
+}
+
+/**
+ * Strings become text nodes, so users' text never becomes markup.
+ * @param {string} tag @param {Record<string, string>} attributes @param {...(Node | string)} children
+ */
+function make(tag, attributes, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+/** @param {Element} script */
+function dataIn(script) {
+  return JSON.parse(script.textContent ?? "null");
+}
+
+function query() {
+  return new URLSearchParams(location.search);
+}
+
+/**
+ * Keeps a choice in the address, so that it survives a reload and can be shared.
+ * @param {string} name @param {...string} values
+ */
+function remember(name, ...values) {
+  const url = new URL(location.href);
+  url.searchParams.delete(name);
+  for (const value of values.filter(Boolean)) url.searchParams.append(name, value);
+  if (url.href !== location.href) history.replaceState(null, "", url);
+}
