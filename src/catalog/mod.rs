@@ -7,6 +7,7 @@ mod root;
 mod settings;
 mod slug;
 mod sweep;
+mod watch;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use crate::model::{Millis, Run, Speed, Text};
 use find::ResultFile;
 pub use slug::with_fingerprint as slug_with_fingerprint;
 use sweep::Piece;
+pub use watch::fingerprint;
 
 /// The file in which a build lists what it wrote. A folder that holds one is a site, not results.
 pub const SITE_MARKER: &str = ".speedmatrix-files";
@@ -108,8 +110,7 @@ impl Catalog {
     /// Settings in the folders above apply either way.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         let place = root::Place::of(path)?;
-        let root = if place.is_folder { place.folder.clone() } else { place.results_folder() };
-        Self::within(&place, &root)
+        Self::within(&place, &place.root())
     }
 
     /// As [`Catalog::open`], but a folder too counts as part of the results folder around it.

@@ -46,6 +46,11 @@ impl Place {
         Ok(Self { path: path.into(), is_folder, folder, with_settings, with_site })
     }
 
+    /// A folder that is named is taken for the results folder.
+    pub fn root(&self) -> PathBuf {
+        if self.is_folder { self.folder.clone() } else { self.results_folder() }
+    }
+
     /// The nearest folder with a `[site]`; or else the outermost, within the repository, that holds settings
     /// or is named `results`; or else this one.
     pub fn results_folder(&self) -> PathBuf {

@@ -2,9 +2,12 @@
 
 mod build;
 mod compare;
+mod embed;
 mod load;
 mod output;
+mod publish;
 mod run;
+mod serve;
 mod show;
 mod values;
 
@@ -33,7 +36,10 @@ enum Command {
     Build(build::Args),
     Show(show::Args),
     Run(Box<run::Args>),
+    Embed(embed::Args),
     Compare(compare::Args),
+    Serve(serve::Args),
+    Publish(publish::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  speedmatrix completions bash > ~/.local/share/bash-completion/completions/speedmatrix"
@@ -62,7 +68,10 @@ pub fn main() -> ExitCode {
         Command::Build(args) => build::run(args),
         Command::Show(args) => show::run(args),
         Command::Run(args) => run::run(*args),
+        Command::Embed(args) => embed::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Publish(args) => publish::run(args),
         Command::Completions { shell } => completions(shell),
     };
     match finish {

@@ -116,3 +116,21 @@ pub fn cell(context: u64, concurrency: u32, total: f64) -> Value {
 pub fn result(model: &str, measurements: &[Value]) -> String {
     json!({ "format": "speedmatrix", "version": 1, "model": { "id": model }, "measurements": measurements }).to_string()
 }
+
+pub struct Reply {
+    pub status: u16,
+    pub head: String,
+    pub body: String,
+}
+
+/// Sends the path as it is, which an HTTP client would tidy.
+pub fn get(address: std::net::SocketAddr, path: &str, host: &str) -> Reply {
+    use std::io::{Read, Write};
+    let mut stream = std::net::TcpStream::connect(address).unwrap();
+    write!(stream, "GET {path} HTTP/1.0\r\nHost: {host}\r\n\r\n").unwrap();
+    let mut bytes = Vec::new();
+    stream.read_to_end(&mut bytes).unwrap();
+    let text = String::from_utf8_lossy(&bytes);
+    let (head, body) = text.split_once("\r\n\r\n").unwrap();
+    Reply { status: head.split(' ').nth(1).unwrap().parse().unwrap(), head: head.into(), body: body.into() }
+}

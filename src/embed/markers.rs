@@ -1,0 +1,227 @@
+//! Finds the pairs of markers in a Markdown text, and replaces what lies between them.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+/// The lines between an opening marker and its closing one.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Region<'a> {
+    /// Of the opening marker, from 1.
+    pub line: usize,
+    /// What follows `speedmatrix:`.
+    pub request: &'a str,
+    /// The indentation and `>` signs that keep a line inside the marker's list item or quote.
+    prefix: &'a str,
+    line_ending: &'a str,
+    body: Range<usize>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub line: usize,
+    pub message: &'static str,
+}
+
+const UNCLOSED: &str = "this marker is never closed. Add a line `<!-- /speedmatrix -->` below it";
+const UNOPENED: &str =
+    "this closing marker has no opening one. Add `<!-- speedmatrix: PATH -->` above it, or remove it";
+const CROWDED: &str = "a marker must stand alone on one line, from `<!--` to `-->`";
+
+pub fn regions(text: &str) -> Result<Vec<Region<'_>>, Fault> {
+    let (mut regions, mut open) = (Vec::new(), None::<Region>);
+    let (mut line, mut counted) = (1, 0);
+    for comment in comments(text) {
+        let inner = text[comment.clone()].trim_start_matches("<!--").trim_end_matches("-->").trim();
+        let request = inner.strip_prefix("speedmatrix").and_then(|rest| rest.trim_start().strip_prefix(':'));
+        if request.is_none() && inner.strip_prefix('/').map(str::trim_start) != Some("speedmatrix") {
+            continue;
+        }
+        line += text[counted..comment.start].matches('\n').count();
+        counted = comment.start;
+        let whole = whole_line(text, &comment).ok_or(Fault { line, message: CROWDED })?;
+        match (request, open.take()) {
+            (Some(request), None) => {
+                open = Some(Region {
+                    line,
+                    request: request.trim(),
+                    prefix: text[whole.start..comment.start].trim_start_matches('\u{feff}'),
+                    line_ending: if text[whole.clone()].ends_with("\r\n") { "\r\n" } else { "\n" },
+                    body: whole.end..whole.end,
+                });
+            }
+            (None, Some(region)) => regions.push(Region { body: region.body.start..whole.start, ..region }),
+            (Some(_), Some(region)) => return Err(Fault { line: region.line, message: UNCLOSED }),
+            (None, None) => return Err(Fault { line, message: UNOPENED }),
+        }
+    }
+    open.map_or(Ok(regions), |region| Err(Fault { line: region.line, message: UNCLOSED }))
+}
+
+impl Region<'_> {
+    pub fn holds(&self, text: &str, content: &str) -> bool {
+        text[self.body.clone()] == self.framed(content)
+    }
+
+    /// Blank lines part the content from the comments, which not every renderer does by itself.
+    fn framed(&self, content: &str) -> String {
+        let lines = [""].into_iter().chain(content.trim().lines()).chain([""]);
+        let prefix = |line: &str| if line.is_empty() { self.prefix.trim_end() } else { self.prefix };
+        lines.flat_map(|line| [prefix(line), line, self.line_ending]).collect()
+    }
+}
+
+/// The text with each region's new content.
+pub fn fill(text: &str, contents: &[(Region, String)]) -> String {
+    let (mut filled, mut copied) = (String::new(), 0);
+    for (region, content) in contents {
+        filled += &text[copied..region.body.start];
+        filled += &region.framed(content);
+        copied = region.body.end;
+    }
+    filled + &text[copied..]
+}
+
+/// The comment's line with its ending, if nothing else is on it.
+fn whole_line(text: &str, comment: &Range<usize>) -> Option<Range<usize>> {
+    let start = text[..comment.start].rfind('\n').map_or(0, |at| at + 1);
+    let end = text[comment.start..].find('\n').map_or(text.len(), |at| comment.start + at + 1);
+    let is_alone = text[start..comment.start].chars().all(|c| matches!(c, ' ' | '\t' | '>' | '\u{feff}'))
+        && text[comment.clone()].ends_with("-->")
+        && text.get(comment.end..end)?.trim().is_empty();
+    is_alone.then_some(start..end)
+}
+
+/// The HTML comments that a renderer would see as comments, and so none in code.
+fn comments(text: &str) -> Vec<Range<usize>> {
+    let markdown = text.trim_start_matches('\u{feff}');
+    let skipped = text.len() - markdown.len();
+    let (mut comments, mut is_in_code) = (Vec::new(), false);
+    for (event, range) in Parser::new(markdown).into_offset_iter() {
+        match event {
+            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
+                scan_html(text, skipped + range.start..skipped + range.end, &mut is_in_code, &mut comments);
+            }
+            // A tag left open in a sentence must not hide every marker below.
+            Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item) => is_in_code = false,
+            _ => {}
+        }
+    }
+    comments
+}
+
+fn scan_html(text: &str, html: Range<usize>, is_in_code: &mut bool, comments: &mut Vec<Range<usize>>) {
+    let mut at = html.start;
+    while let Some(found) = text[at..html.end].find('<') {
+        let (start, rest) = (at + found, &text[at + found..html.end]);
+        at = start + 1;
+        if rest.starts_with("<!--") && !*is_in_code {
+            at = rest.find("-->").map_or(html.end, |end| start + end + "-->".len());
+            comments.push(start..at);
+            continue;
+        }
+        let tag = rest[1..].trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or("");
+        if ["pre", "code", "script", "textarea"].iter().any(|code| tag.eq_ignore_ascii_case(code)) {
+            *is_in_code = !rest.starts_with("</");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn refreshed(text: &str, content: &str) -> Result<String, Fault> {
+        Ok(fill(text, &regions(text)?.into_iter().map(|region| (region, content.into())).collect::<Vec<_>>()))
+    }
+
+    const PAIR: &str = "<!-- speedmatrix: a.json -->\n<!-- /speedmatrix -->\n";
+
+    #[test]
+    fn markers_in_code_are_text() {
+        let indented = PAIR.replace("<!--", "    <!--");
+        for text in [
+            format!("```\n{PAIR}```\n"),
+            format!("~~~~md\n```\n{PAIR}```\n~~~~\n"),
+            format!("Like this:\n\n{indented}"),
+            format!("<pre>\n{PAIR}</pre>\n"),
+            format!("<div><pre><code>\n{PAIR}</code></pre></div>\n"),
+            "Write `<!-- speedmatrix: a.json -->` above it.\n".into(),
+            "<!-- speedmatrix is run by CI -->\n".into(),
+        ] {
+            assert_eq!(regions(&text), Ok(vec![]), "{text}");
+        }
+    }
+
+    #[test]
+    fn content_stays_inside_a_quote_or_a_list_item() {
+        assert_eq!(
+            refreshed("> <!-- speedmatrix: a -->\n> <!-- /speedmatrix -->\n", "x\n\ny\n").unwrap(),
+            "> <!-- speedmatrix: a -->\n>\n> x\n>\n> y\n>\n> <!-- /speedmatrix -->\n"
+        );
+        assert_eq!(
+            refreshed("1. a\n\n   <!--speedmatrix: a-->\n   <!--/speedmatrix-->", "x").unwrap(),
+            "1. a\n\n   <!--speedmatrix: a-->\n\n   x\n\n   <!--/speedmatrix-->"
+        );
+    }
+
+    #[test]
+    fn faults_name_their_line() {
+        for (text, line, message) in [
+            ("a\n\n<!-- speedmatrix: a -->\nb\n".to_owned(), 3, UNCLOSED),
+            (format!("<!-- speedmatrix: b -->\n\n{PAIR}"), 1, UNCLOSED),
+            (format!("{PAIR}<!-- /speedmatrix -->\n"), 3, UNOPENED),
+            ("a\nb <!-- speedmatrix: a -->\n".into(), 2, CROWDED),
+            ("<!-- speedmatrix: a --><!-- /speedmatrix -->\n".into(), 1, CROWDED),
+            ("\n<!-- speedmatrix: a\nb\n".into(), 2, CROWDED),
+        ] {
+            assert_eq!(regions(&text), Err(Fault { line, message }), "{text}");
+        }
+    }
+
+    fn blocks() -> impl Strategy<Value = String> {
+        let block = prop_oneof![
+            "[a-zé中][a-z |*_#é中]{0,30}\n{2,3}",
+            Just(format!("```\n{PAIR}```\n")),
+            Just("| a | b |\n|---|---|\n| 1 | 2 |\n\n".to_owned()),
+            Just("<!-- a note -->\n".to_owned()),
+            Just("# Title  \n".to_owned()),
+        ];
+        prop::collection::vec(block, 0..4).prop_map(|blocks| blocks.concat())
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn only_the_text_between_markers_changes(
+            bom in "\u{feff}?",
+            ending in "\r?\n",
+            sections in prop::collection::vec((blocks(), blocks()), 1..4),
+            tail in blocks(),
+        ) {
+            let document = |inside: &dyn Fn(&str) -> String| {
+                let sections = sections.iter().map(|(before, old)| {
+                    format!("{before}<!-- speedmatrix: a.json -->\n{}<!-- /speedmatrix -->\n", inside(old))
+                });
+                format!("{bom}{}{tail}", sections.collect::<String>()).replace('\n', &ending)
+            };
+            let once = refreshed(&document(&str::to_owned), "| new |\n|---|\n").unwrap();
+            prop_assert_eq!(&once, &document(&|_| "\n| new |\n|---|\n\n".into()));
+            prop_assert_eq!(refreshed(&once, "| new |\n|---|\n").unwrap(), once);
+        }
+
+        #[test]
+        fn any_text_is_refused_or_keeps_its_ends(
+            text in "(<!--|-->|<!-- speedmatrix: a -->\n|<!-- /speedmatrix -->|```|<pre>|</|[\n\r\t >`é\u{feff}-]){0,24}",
+        ) {
+            if let (Ok(found), Ok(new)) = (regions(&text), refreshed(&text, "x")) {
+                prop_assert!(new.starts_with(&text[..found.first().map_or(text.len(), |region| region.body.start)]));
+                prop_assert!(new.ends_with(&text[found.last().map_or(0, |region| region.body.end)..]));
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Builds the site on top of a git branch, and pushes it.
+
+mod branch;
+mod git;
+
+use std::path::Path;
+
+use anyhow::{anyhow, ensure};
+
+use crate::catalog::{Catalog, Problem, Severity};
+use crate::model::human;
+use crate::site::{self, NoRuns};
+use branch::Branch;
+pub use branch::{Change, ChangeKind};
+
+pub struct Options<'a> {
+    /// A name, a URL or a path.
+    pub remote: &'a str,
+    pub branch: &'a str,
+    pub base_url: Option<String>,
+    pub dry_run: bool,
+}
+
+pub struct Publication {
+    pub runs: usize,
+    pub changes: Vec<Change>,
+    /// `None` when nothing was pushed.
+    pub commit: Option<String>,
+}
+
+/// `problems` gets those of the build, whether or not this succeeds.
+pub fn publish(catalog: &Catalog, options: Options, problems: &mut Vec<Problem>) -> anyhow::Result<Publication> {
+    let branch = Branch::fetch(options.remote, options.branch)?;
+    let build = site::Options { base_url: options.base_url, ..site::Options::new(branch.folder()) };
+    // The temporary folder means nothing to the user, who knows its files by the branch.
+    let on_branch =
+        |path: &Path| path.strip_prefix(branch.folder()).ok().map(|file| Path::new(options.branch).join(file));
+    let report = site::build(catalog, &build).map_err(|error| {
+        problems.extend(error.downcast_ref::<NoRuns>().into_iter().flat_map(|none| none.problems.clone()));
+        let message = format!("{error:#}").replace(&*branch.folder().to_string_lossy(), options.branch);
+        anyhow!(message.replace("folder with --out", "--branch"))
+    })?;
+    let damaged = report.count(Severity::Damaged);
+    problems.extend(
+        report
+            .problems
+            .into_iter()
+            .map(|problem| Problem { path: on_branch(&problem.path).unwrap_or(problem.path), ..problem }),
+    );
+    ensure!(damaged == 0, "nothing was pushed, because pages would vanish. Correct or remove the files named above");
+
+    let changes = branch.stage()?;
+    let message = format!("Publish {}", human::counted(report.runs, "run"));
+    let commit = (!options.dry_run && !changes.is_empty()).then(|| branch.push(&message)).transpose()?;
+    Ok(Publication { runs: report.runs, changes, commit })
+}
