@@ -14,6 +14,8 @@ const MAX_MEASUREMENTS_A_FILE: usize = 4 * MAX_MEASUREMENTS;
 pub const MAX_SETUPS: usize = 1000;
 /// Of the per-request lists that a reader has to keep.
 pub const MAX_SAMPLES: usize = 1 << 20;
+/// Whole numbers below this are exact as floats.
+pub const MAX_COUNT: u64 = 1 << 53;
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
 
 /// Refuses a run that passes the limits on axes and measurements.

@@ -97,25 +97,6 @@ impl Pace {
     }
 }
 
-/// A label without the words that say which cell this is: `fp8` for `fp8_in512_c32`, if those are its figures.
-pub fn label_of_sweep(label: Option<&str>, pace: &Pace, input: Option<f64>) -> Option<String> {
-    let names_cell = |word: &str| {
-        let (name, number) = word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
-        let Ok(number) = number.parse::<f64>() else { return false };
-        match name.to_ascii_lowercase().as_str() {
-            "c" | "conc" | "concurrency" => pace.cap.map(f64::from) == Some(number),
-            "r" | "rate" | "qps" | "rps" => pace.rate.0 == Some(number),
-            "n" => pace.requests.is_some_and(|requests| requests as f64 == number),
-            "in" | "isl" | "input" => input.is_some_and(|input| (input - number).abs() <= 0.03 * number),
-            "run" => number < 100.0,
-            _ => false,
-        }
-    };
-    let is_separator = |c| "_- ".contains(c);
-    let words = label?.split_inclusive(is_separator).filter(|word| !names_cell(word.trim_end_matches(is_separator)));
-    Some(words.collect::<String>().trim_end_matches(is_separator).to_owned())
-}
-
 /// The median with its 90th, 95th and 99th percentiles, or else the mean.
 pub fn latency(
     median: Number,

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer, Unexpected, Visitor};
 use serde_json::value::RawValue;
 
-use crate::formats::limits::MAX_TEXT_BYTES;
+use crate::formats::limits::{MAX_COUNT, MAX_TEXT_BYTES};
 use crate::model::{Date, Text, Tokens};
 
 /// A number, also in quotes. `null` and `NaN` are missing.
@@ -33,7 +33,7 @@ impl Number {
     }
 }
 
-const MAX_EXACT: f64 = (1u64 << 53) as f64;
+const MAX_EXACT: f64 = MAX_COUNT as f64;
 
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {

@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use super::records::needed;
 use super::{NAME, VERSION};
+use crate::formats::limits::MAX_COUNT;
 use crate::model::{
     CacheState, Detail, Ending, Engine, Figures, Hardware, Latency, Measurement, Method, Model, Records, Run,
-    Statistic, Text,
+    Statistic, Text, Tokens,
 };
 
 /// The run in our own format, with summary figures.
@@ -74,8 +75,8 @@ fn engine(fields: &mut Fields, engine: &Engine) {
     fields.text("build", &engine.build);
     fields.text("commit", &engine.commit);
     fields.text("launch_command", &engine.launch_command);
-    fields.value("context_limit_tokens", engine.context_limit.map(|tokens| tokens.0));
-    fields.value("kv_budget_tokens", engine.kv_budget.map(|tokens| tokens.0));
+    fields.tokens("context_limit_tokens", engine.context_limit);
+    fields.tokens("kv_budget_tokens", engine.kv_budget);
     fields.text("kv_budget_source", &engine.kv_budget_source);
     options(fields, &engine.options);
 }
@@ -86,7 +87,7 @@ fn method(fields: &mut Fields, method: &Method) {
     fields.text("decode_test", &method.decode_test);
     fields.text("prefill_mode", &method.prefill_mode);
     fields.value("duration_s", method.duration.map(|seconds| seconds.get()));
-    fields.value("max_output_tokens", method.max_output.map(|tokens| tokens.0));
+    fields.tokens("max_output_tokens", method.max_output);
     fields.value("temperature", method.temperature);
     fields.value(
         "ttft_cache",
@@ -109,7 +110,7 @@ fn options(fields: &mut Fields, options: &[Detail]) {
 
 fn measurement(fields: &mut Fields, cell: &Measurement, raw: Option<&Records>) {
     fields.value("phase", Some(cell.phase.key()));
-    fields.value("context_tokens", cell.context.map(|tokens| tokens.0));
+    fields.tokens("context_tokens", cell.context);
     fields.value("concurrency", cell.load.at_once());
     fields.value("request_rate", cell.load.rate().map(|rate| rate.get()));
     fields.value("status", Some(cell.outcome.status().key()));
@@ -130,10 +131,10 @@ fn figures(fields: &mut Fields, figures: &Figures) {
     latency(fields, ["ttft_ms", "ttft_statistic", "ttft_p90_ms", "ttft_p95_ms", "ttft_p99_ms"], figures.ttft);
     latency(fields, ["tbt_ms", "tbt_statistic", "tbt_p90_ms", "tbt_p95_ms", "tbt_p99_ms"], figures.tbt);
     fields.value("avg_active_requests", figures.avg_active.map(|requests| requests.get()));
-    fields.value("completed_requests", figures.completed);
-    fields.value("failed_requests", figures.failed);
-    fields.value("prompt_tokens", figures.prompt_tokens.map(|tokens| tokens.0));
-    fields.value("output_tokens", figures.output_tokens.map(|tokens| tokens.0));
+    fields.count("completed_requests", figures.completed);
+    fields.count("failed_requests", figures.failed);
+    fields.tokens("prompt_tokens", figures.prompt_tokens);
+    fields.tokens("output_tokens", figures.output_tokens);
     fields.value("measured_s", figures.measured.map(|seconds| seconds.get()));
 }
 
@@ -163,8 +164,8 @@ fn records(fields: &mut Fields, records: &Records) {
     }
     fields.objects("requests", &records.requests, INLINE, |fields, request| {
         fields.value("sent_s", Some(request.sent));
-        fields.value("prompt_tokens", request.prompt_tokens.map(|tokens| tokens.0));
-        fields.value("cached_tokens", request.cached_tokens.map(|tokens| tokens.0));
+        fields.tokens("prompt_tokens", request.prompt_tokens);
+        fields.tokens("cached_tokens", request.cached_tokens);
         let ending = match request.ending {
             Ending::Completed => "completed",
             Ending::Cut => "cut",
@@ -208,6 +209,15 @@ impl Fields<'_> {
             // Strings and numbers always serialise, and a `Vec` takes every write.
             let _ = serde_json::to_writer(&mut *self.out, &value);
         }
+    }
+
+    /// Only absurd input gives a count that JSON readers, ours too, cannot hold exactly.
+    fn count(&mut self, key: &str, count: Option<u64>) {
+        self.value(key, count.filter(|count| *count < MAX_COUNT));
+    }
+
+    fn tokens(&mut self, key: &str, tokens: Option<Tokens>) {
+        self.count(key, tokens.map(|tokens| tokens.0));
     }
 
     fn text(&mut self, key: &str, text: &Option<Text>) {

@@ -1,6 +1,6 @@
 //! llama.cpp's `llama-bench`: a row for each test of the engine alone, with every setting repeated in it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -78,8 +78,10 @@ fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
     // Without depths, the prompt's size is the context, and so a row of the matrix.
     let has_depth = rows.iter().any(|row| row.prompt().is_some() && row.depth() > 0);
     let prompts = Sizes::of(rows.iter().filter_map(Row::prompt).filter(|_| has_depth));
+    let settings = unknown_settings(objects);
     by_setup(rows.iter().zip(objects).map(|(row, object)| {
         let mut draft = row.draft(object);
+        object.scalars(|key| settings.contains(key)).for_each(|(key, value)| draft.unknown_field(key, &value));
         // Tests of other sizes are no repeats. The first prompt size and the first output size share a run.
         let is_first = outputs.is_first(row.generated()) && prompts.is_first(row.prompt());
         let output = row.generated().or(outputs.first.filter(|_| is_first));
@@ -93,6 +95,22 @@ fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
         draft.run.measurements.push(measurement);
         Ok(draft.finish(true))
     }))
+}
+
+/// The other fields that may be settings. A build writes each of its settings into every row, so a
+/// field that only some of its rows have is somebody's note.
+fn unknown_settings<'a>(objects: &[Object<'a>]) -> BTreeSet<&'a str> {
+    let mut by_build = BTreeMap::<_, BTreeSet<&str>>::new();
+    for object in objects {
+        let keys: BTreeSet<_> = object.keys().collect();
+        let shared = by_build.entry(object.scalar("build_commit")).or_insert_with(|| keys.clone());
+        shared.retain(|key| keys.contains(key));
+    }
+    by_build
+        .into_values()
+        .flatten()
+        .filter(|key| !ENGINE_OPTIONS.contains(key) && !is_among(key, NOT_OPTIONS))
+        .collect()
 }
 
 struct Sizes {
@@ -144,8 +162,6 @@ impl Row {
             draft.engine_option(key, object.scalar(key));
         }
         draft.fact("tensor_split", object.scalar("tensor_split"));
-        let others = object.scalars(|key| !ENGINE_OPTIONS.contains(&key) && !is_among(key, NOT_OPTIONS));
-        others.for_each(|(key, value)| draft.unknown_field(key, &value));
         draft
     }
 

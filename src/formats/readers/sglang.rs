@@ -7,7 +7,7 @@ use super::Format;
 use crate::formats::draft::{Draft, by_setup, is_among};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Count, List, NonEmpty, Number, Object, Words, or_empty};
-use crate::formats::serving::{Batch, Pace, label_of_sweep, latency, mean, mean_output_length};
+use crate::formats::serving::{Batch, Pace, latency, mean, mean_output_length};
 use crate::formats::{Part, Tool};
 use crate::model::{Figures, Load, Millis, Positive, Seconds, Speed, Text, Tokens, human};
 
@@ -94,8 +94,7 @@ impl<'a> Row<'a> {
 
     fn part(&self, object: &Object<'a>) -> Result<Part, Fault> {
         let mut draft = Draft::new(NAME);
-        let pace = Pace { rate: self.rate(), cap: self.max_concurrency.nonzero(), requests: self.completed() };
-        draft.method_option("Tag", label_of_sweep(self.tag.get(), &pace, self.random_input_len.0));
+        draft.method_option("Tag", self.tag.get());
         draft.method_option("Data set", self.dataset_name.get());
         // The `random_` options are written for every data set, used or not.
         if self.is_random() && self.random_output_len.0.is_some() {
@@ -107,6 +106,8 @@ impl<'a> Row<'a> {
         } else {
             mean_output_length(&mut draft, mean(self.total_output_tokens, self.completed()));
         }
+        let data_options = object.scalars(|key| ["gsp_", "image_", "mooncake_"].iter().any(|set| key.starts_with(set)));
+        data_options.for_each(|(key, value)| draft.unknown_field(key, &value));
         draft.method_option("Client protocol", self.backend.get());
         if let Some(info) = self.server_info.and_then(|raw| object.inner(raw)) {
             server(&info, &mut draft)?;

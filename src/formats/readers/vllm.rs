@@ -6,7 +6,7 @@ use super::Format;
 use crate::formats::draft::{Draft, by_setup, is_among};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Count, Number, Object, Words};
-use crate::formats::serving::{Batch, Pace, label_of_sweep, latency, mean, mean_output_length};
+use crate::formats::serving::{Batch, Pace, latency, mean, mean_output_length};
 use crate::formats::{Part, Tool};
 use crate::model::{Figures, Latency, Load, Millis, Positive, Seconds, Speed, Text, Tokens, human};
 
@@ -101,6 +101,7 @@ impl Row {
     fn part(&self, object: &Object, mean_output: Option<f64>) -> Part {
         let mut draft = Draft::new(NAME);
         draft.model(self.model_id.get());
+        draft.method_option("Label", self.label.get());
         let asked = added_fields(object, &mut draft);
         match asked.output {
             Some(_) => draft.output_length(asked.output),
@@ -116,7 +117,6 @@ impl Row {
         let pace = Pace { rate: self.request_rate, cap: self.max_concurrency.nonzero(), requests };
         let load = if self.ramp_up_strategy.get().is_some() { Load::Unstated } else { pace.load(&mut draft) };
         let mean_input = mean(self.total_input_tokens, self.completed.0).or(asked.input.map(|tokens| tokens as f64));
-        draft.method_option("Label", label_of_sweep(self.label.get(), &pace, mean_input));
         let mut batch = Batch::new(load, mean_input, self.figures(failed));
         batch.drop_unstreamed_latencies(self.median_e2el_ms.to(Millis::new));
         batch.derive_per_request();

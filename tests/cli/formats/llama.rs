@@ -38,8 +38,10 @@ fn llama_bench_splits_on_any_setting_and_on_test_sizes() {
     assert_eq!(variants(&pair(&rows[1], json!({ "n_ubatch": 64 }))), ["n_ubatch 512", "n_ubatch 64"]);
     assert_eq!(variants(&pair(&rows[1], json!({ "n_gen": 32 }))), ["n_gen 128", "n_gen 32"]);
     assert_eq!(variants(&pair(&rows[2], json!({ "n_prompt": 64 }))), ["n_prompt 512", "n_prompt 64"]);
-    assert_eq!(runs(&pair(&rows[1], json!({ "later_setting": 1 }))).len(), 2);
-    assert_eq!(runs(&pair(&rows[1], json!({ "avg_watts": 300 }))).len(), 1);
+    let swept = with(&rows[1], json!({ "later_setting": 0 }));
+    assert_eq!(variants(&pair(&swept, json!({ "later_setting": 1 }))), ["later_setting 0", "later_setting 1"]);
+    assert_eq!(runs(&pair(&rows[1], json!({ "note": "checked" }))).len(), 1);
+    assert_eq!(runs(&pair(&with(&rows[1], json!({ "avg_watts": 290 })), json!({ "avg_watts": 300 }))).len(), 1);
     assert_eq!(runs(&pair(&rows[0], json!({ "n_prompt": 64 }))).len(), 1);
 }
 

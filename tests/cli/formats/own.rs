@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{FIXTURES, assert_mentions, documents, fixture, lines, only_run, runs, show, table, with};
+use super::{FIXTURES, assert_mentions, documents, fixture, lines, only_run, runs, sample, show, table, with};
 use crate::support::{Project, cell, result};
 
 fn file(measurements: &[Value]) -> [Value; 1] {
@@ -171,4 +171,11 @@ fn an_ambiguous_measurement_is_named() {
         let content = lines(&file(&[cell(0, 1, 10.0), with(&cell(0, 2, 10.0), change)]));
         show(content, "csv").exits(2).says("measurement 2").says(message);
     }
+}
+
+#[test]
+fn absurd_counts_still_give_a_file_that_reads_back() {
+    let row = with(&sample("llama-bench.json")[1], json!({ "n_gen": (1u64 << 53) - 1 }));
+    let written = runs(&[row]);
+    assert_eq!(runs(&written), written);
 }

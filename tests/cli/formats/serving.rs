@@ -173,6 +173,7 @@ fn sglang_rows_split_on_any_server_flag() {
     assert_eq!(count(json!({}), json!({ "server_info": { "enable_torch_compile": true } })), 2);
     assert_eq!(count(json!({}), json!({ "dataset_name": "sharegpt" })), 2);
     assert_eq!(count(json!({}), json!({ "random_output_len": 64 })), 2);
+    assert_eq!(count(json!({ "gsp_num_groups": 4 }), json!({ "gsp_num_groups": 64 })), 2);
     assert_eq!(count(json!({ "tag": "a" }), json!({ "tag": "b" })), 2);
     assert_eq!(count(json!({ "tag": "a_n50_in2048_c4" }), json!({ "tag": "a_n50_in2048_c8" })), 1);
     assert_eq!(count(json!({}), json!({ "server_info": { "max_total_num_tokens": 499_990 } })), 1);

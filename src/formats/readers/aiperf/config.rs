@@ -60,6 +60,10 @@ struct Data<'a> {
     #[serde(borrow)]
     prefix_prompts: Option<&'a RawValue>,
     #[serde(borrow)]
+    osl: Option<&'a RawValue>,
+    #[serde(borrow, alias = "image")]
+    images: Option<&'a RawValue>,
+    #[serde(borrow)]
     extra: Option<&'a RawValue>,
     #[serde(borrow)]
     turns: Option<&'a RawValue>,
@@ -83,6 +87,8 @@ struct Prompt<'a> {
     output_tokens: Option<&'a RawValue>,
     #[serde(borrow)]
     prefix_prompt: Option<&'a RawValue>,
+    #[serde(borrow)]
+    sequence_distribution: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize, Default)]
@@ -126,7 +132,7 @@ impl Config<'_> {
         draft.model(Some(&names.filter_map(Words::get).collect::<Vec<_>>().join(" + ")));
         let unset = Data::default();
         let data = self.data().unwrap_or(&unset);
-        match mean_length(data.prompt.output_tokens).rounded() {
+        match mean_length(data.prompt.output_tokens.or(data.osl)).rounded() {
             None if data.file.get().or(data.public_dataset.get()).is_none() => mean_output_length(draft, mean_output),
             asked => draft.output_length(asked),
         }
@@ -137,6 +143,8 @@ impl Config<'_> {
         for (name, json) in [
             ("extra", data.extra.or(endpoint.extra)),
             ("prefix", data.prefix_prompts.or(data.prompt.prefix_prompt)),
+            ("images", data.images),
+            ("lengths", data.prompt.sequence_distribution),
             ("turns", data.turns.or(data.conversation.turn)),
         ] {
             draft.private(name, json.map(RawValue::get));

@@ -132,7 +132,7 @@ fn average(metric: &Option<Metric>) -> Number {
 impl Metric {
     /// The milliseconds in one of its units.
     fn scale(&self) -> Result<f64, String> {
-        match self.unit.get().unwrap_or_default() {
+        match self.unit.get().unwrap_or_default().trim().to_lowercase().as_str() {
             "ns" | "nanoseconds" => Ok(1e-6),
             "us" | "µs" | "microseconds" => Ok(1e-3),
             "ms" | "milliseconds" => Ok(1.0),
