@@ -9,7 +9,7 @@ const ASSUMED_CONTEXT_LIMIT: u64 = 4096;
 const DEFAULT_MAX_TOKENS: u64 = 2048;
 const SHORTEST_DEFAULT_CONTEXT: u64 = 256;
 const HIGHEST_DEFAULT_CONCURRENCY: u64 = 128;
-pub const NOT_REACHED: &str = "the run stopped before this cell";
+const NOT_REACHED: &str = "the run did not get this far";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {

@@ -6,7 +6,7 @@ use anyhow::ensure;
 
 use super::options::Options;
 use super::{BUDGET_FROM_USER, DISTINCT_PROMPTS, EXTRA_BODY, PROMPTS};
-use crate::model::{Measurement, Phase, REDACTED, Run, Status, Text};
+use crate::model::{Load, Measurement, Phase, REDACTED, Run, Status, Text, Tokens};
 
 /// Engines size their cache from free memory, which differs a little at each start.
 const BUDGET_TOLERANCE: f64 = 0.05;
@@ -110,7 +110,7 @@ fn tally<'a>(cells: impl Iterator<Item = &'a Measurement>) -> BTreeMap<Position,
     copies
 }
 
-type Position = (Phase, Option<crate::model::Tokens>, crate::model::Load);
+type Position = (Phase, Option<Tokens>, Load);
 
 fn sorted<T: Ord>(values: impl Iterator<Item = T>) -> Vec<T> {
     values.collect::<BTreeSet<T>>().into_iter().collect()

@@ -57,7 +57,7 @@ async fn plan_and_measure(args: Args) -> anyhow::Result<Finish> {
     run.caveats.iter().for_each(|caveat| output::warning(caveat));
 
     let stop = measure(meter, &mut run, &mut file).await;
-    output::styled(&summary::heatmap(&run))?;
+    output::styled(&format!("\n{}", summary::heatmap(run.clone(), output::width())))?;
     conclude(&run, &file, stop)
 }
 
@@ -77,7 +77,7 @@ async fn measure(mut meter: Meter, run: &mut Run, file: &mut ResultFile) -> Opti
         let planned = run.measurements[index].clone();
         let mut measuring = pin!(meter.measure(&planned));
         let (cell, gone) = loop {
-            progress.draw(run, &planned);
+            progress.draw(&planned);
             tokio::select! {
                 biased;
                 _ = &mut interrupt => return Some(Stop::Interrupted),
@@ -89,7 +89,7 @@ async fn measure(mut meter: Meter, run: &mut Run, file: &mut ResultFile) -> Opti
         if let Err(error) = file.save(run) {
             return Some(Stop::CannotSave(error));
         }
-        progress.finish_cell(&run.measurements[index]);
+        progress.finish_cell(run, index);
         if let Some(gone) = gone {
             return Some(Stop::ServerGone(gone));
         }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::model::{Measurement, Outcome, Phase, Run, Text, human};
+use crate::model::{Measurement, Metric, Outcome, Phase, Run, Text, Tokens, human};
+use crate::render::{self, Subject};
 use crate::runner;
 
-pub fn heatmap(_run: &Run) -> String {
-    String::new()
+pub fn heatmap(run: Run, width: Option<usize>) -> String {
+    render::terminal(&Subject::new(String::new(), Text::new("Result"), run), Metric::Total, width)
 }
 
 /// What is known beforehand: a decode cell's window and its settling, but no prompt processing.
@@ -47,7 +48,7 @@ pub fn result(cell: &Measurement) -> String {
 
 pub fn plan(run: &Run, out: &Path) -> String {
     let Run { model, engine, hardware, method, .. } = run;
-    let tokens = |tokens: Option<crate::model::Tokens>| Some(human::count(tokens?.0) + " tokens");
+    let tokens = |tokens: Option<Tokens>| Some(human::count(tokens?.0) + " tokens");
     let unknown = || Some("unknown".to_owned());
     let budget = tokens(engine.kv_budget).zip(engine.kv_budget_source.as_ref());
     let decode =

@@ -25,6 +25,8 @@ fn assert_ends_saying(child: Child, text: &str) {
 /// With no option given again, not even the file's name.
 #[track_caller]
 fn assert_resumes(bench: &Bench) {
+    bench.project.run(&["build"]).exits(0);
+    assert!(bench.project.read("site/runs/run/index.html").contains("Not run"));
     let before = bench.file();
     bench.project.run(&["run", "--url", &bench.server.url, "--resume"]).exits(0).says("[2/2]");
     assert_eq!(bench.statuses(), ["valid"; 3]);
@@ -130,7 +132,8 @@ fn each_run_gets_a_name_of_its_own_and_ends_with_the_next_command() {
     for _ in 0..2 {
         let flags = ["run", "--url", &bench.server.url, "--prefill-only", "--contexts", "1k"];
         let output = bench.project.run(&flags).exits(0).says("[1/1] prefill at 1K").says("speedmatrix serve");
-        assert!(!output.stderr.contains('\x1b'));
+        assert!(!output.stderr.contains('\x1b') && !output.stdout.contains('\x1b'));
+        assert!(output.stdout.contains("Prefill") && output.stdout.contains("TTFT"), "{}", output.stdout);
     }
     let names: Vec<String> = bench.project.files("results").into_keys().collect();
     assert!(names.len() == 2 && names.iter().all(|name| name.starts_with("tiny-3b-2")), "{names:?}");
