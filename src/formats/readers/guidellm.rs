@@ -9,7 +9,9 @@ use crate::formats::fault::Fault;
 use crate::formats::json::{Cells, Count, Number, Object, Words, or_empty};
 use crate::formats::serving::{Batch, latency, mean_output_length};
 use crate::formats::{Part, Tool};
-use crate::model::{Date, Figures, Latency, Load, Millis, Positive, RequestRate, Seconds, Speed, Tokens, human};
+use crate::model::{
+    Date, Figures, Latency, Load, Measurement, Millis, Positive, RequestRate, Seconds, Speed, Tokens, human, stats,
+};
 
 const NAME: &str = "GuideLLM";
 
@@ -170,6 +172,7 @@ fn parts(object: &Object) -> Result<Vec<Part>, Fault> {
     let is_poisson = report.benchmarks.iter().filter_map(Item::strategy).any(|strategy| strategy.type_.is("poisson"));
     let mean_output =
         report.benchmarks.iter().find_map(|item| successful(item.metrics.output_token_count).mean.positive());
+    let row = shared_row(&report.benchmarks);
     by_setup(report.benchmarks.iter().map(|item| {
         let mut draft = Draft::new(NAME);
         if let Some(backend) = item.config.as_ref().and_then(|config| config.backend.as_ref()).or(item.worker.as_ref())
@@ -186,9 +189,18 @@ fn parts(object: &Object) -> Result<Vec<Part>, Fault> {
         let version = report.metadata.as_ref().and_then(|metadata| metadata.guidellm_version.get());
         draft.run.method.tool_version = draft.fact("Tool version", version);
         draft.run.date = item.start_time.to(Date::from_unix_seconds);
-        draft.run.measurements.push(item.batch().finish());
+        let measurement = item.batch().finish();
+        draft.run.measurements.push(Measurement { context: row.or(measurement.context), ..measurement });
         Ok(draft.finish(true))
     }))
+}
+
+/// The items of a report draw on the same data, so their mean lengths differ only by chance. If that is
+/// by little, they are one row of the matrix.
+fn shared_row(items: &[Item]) -> Option<Tokens> {
+    let means: Vec<f64> = items.iter().filter_map(Item::mean_prompt).collect();
+    let middle = stats::median(&means).filter(|middle| means.iter().all(|mean| (mean - middle).abs() <= 0.1 * middle));
+    Number(middle).rounded().map(Tokens)
 }
 
 /// The data set is a path, `prompt_tokens=256,output_tokens=128`, or the same as JSON: in each, a row of words.
@@ -217,6 +229,11 @@ impl Item<'_> {
         }
     }
 
+    fn mean_prompt(&self) -> Option<f64> {
+        let lengths = self.metrics.prompt_token_count;
+        successful(lengths).mean.positive().or(total(lengths).mean.positive())
+    }
+
     fn batch(&self) -> Batch {
         let metrics = &self.metrics;
         let totals = metrics.request_totals.or(self.request_totals).unwrap_or_default();
@@ -232,9 +249,8 @@ impl Item<'_> {
             measured: self.duration.to(Seconds::new),
             ..Figures::default()
         };
-        let prompt = successful(metrics.prompt_token_count).mean.positive();
-        let prompt = prompt.or(total(metrics.prompt_token_count).mean.positive());
-        let mut batch = Batch::new(self.load().unwrap_or(Load::Unstated), prompt, figures);
+
+        let mut batch = Batch::new(self.load().unwrap_or(Load::Unstated), self.mean_prompt(), figures);
         batch.derive_per_request();
         if let Some(cut) = totals.incomplete.nonzero() {
             let cut = human::counted(cut as usize, "request");

@@ -197,6 +197,14 @@ fn guidellm_gives_a_cell_for_each_strategy() {
 }
 
 #[test]
+fn guidellm_items_with_nearly_equal_prompts_share_a_row() {
+    let mut report = sample("guidellm.json");
+    report[0]["benchmarks"][0]["metrics"]["prompt_token_count"]["successful"]["mean"] = 275.into();
+    let cell = &only_run(&report)["measurements"][0];
+    assert_eq!((&cell["context_tokens"], &cell["prompt_tokens"]), (&json!(256), &json!(275)));
+}
+
+#[test]
 fn guidellm_is_read_in_each_of_its_layouts() {
     let report = &sample("guidellm.json")[0];
     let item = &report["benchmarks"][0];
