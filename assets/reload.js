@@ -4,7 +4,7 @@
 
   // Short requests, because a browser allows a host six open ones among all its tabs and frames.
   async function check() {
-    let wait = 150;
+    let wait = 100;
     try {
       const response = await fetch("/.preview/build");
       if (response.ok && (await response.text()) !== shown) return location.reload();

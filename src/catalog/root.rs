@@ -15,8 +15,8 @@ pub struct Place {
     pub is_folder: bool,
     /// The folder itself, or the file's. Absolute.
     pub folder: PathBuf,
-    /// The folders from `folder` upwards that hold settings, as far as the first with a `[site]`.
-    with_settings: Vec<PathBuf>,
+    /// From `folder` upwards, as far as the first with a `[site]`.
+    settings_files: Vec<PathBuf>,
     with_site: Option<PathBuf>,
 }
 
@@ -35,15 +35,15 @@ impl Place {
         if !is_folder {
             folder.pop();
         }
-        let (mut with_settings, mut with_site) = (Vec::new(), None);
-        for above in folder.ancestors().filter(|above| above.join(FOLDER_FILE).symlink_metadata().is_ok()) {
-            with_settings.push(above.to_path_buf());
-            if settings::has_site(&above.join(FOLDER_FILE)) {
-                with_site = Some(above.to_path_buf());
+        let (mut settings_files, mut with_site) = (Vec::new(), None);
+        for file in folder.ancestors().filter_map(settings_file) {
+            with_site = file.parent().filter(|_| settings::has_site(&file)).map(PathBuf::from);
+            settings_files.push(file);
+            if with_site.is_some() {
                 break;
             }
         }
-        Ok(Self { path: path.into(), is_folder, folder, with_settings, with_site })
+        Ok(Self { path: path.into(), is_folder, folder, settings_files, with_site })
     }
 
     /// A folder that is named is taken for the results folder.
@@ -59,7 +59,7 @@ impl Place {
         }
         let mut outermost = self.folder.as_path();
         for above in self.folder.ancestors() {
-            if above.ends_with("results") || self.with_settings.iter().any(|folder| folder == above) {
+            if above.ends_with("results") || self.settings_files.iter().any(|file| file.parent() == Some(above)) {
                 outermost = above;
             }
             if above.join(".git").exists() {
@@ -72,13 +72,13 @@ impl Place {
     /// The settings that hold in this place's folder. Every run depends on them, so a fault is an error.
     pub fn settings(&self, root: &Path, problems: &mut Vec<Problem>) -> anyhow::Result<(Settings, SiteSettings)> {
         let (mut settings, mut site) = (Settings::default(), SiteSettings::default());
-        for folder in self.with_settings.iter().rev() {
+        for (folder, name) in self.settings_files.iter().rev().filter_map(|file| file.parent().zip(file.file_name())) {
             let scope = match folder.starts_with(root) {
                 true if folder == root => Scope::Root(&mut site),
                 true => Scope::Below,
                 false => Scope::Above,
             };
-            let path = self.shown(folder).join(FOLDER_FILE);
+            let path = self.shown(folder).join(name);
             settings =
                 settings.with_file(&path, scope, problems).map_err(|fault| anyhow!("{}: {fault}", path.display()))?;
         }
@@ -94,6 +94,14 @@ impl Place {
             _ => folder.into(),
         }
     }
+}
+
+/// In any letter case, as on the systems that ignore it.
+fn settings_file(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(FOLDER_FILE)).filter(|file| file.symlink_metadata().is_ok()).or_else(|| {
+        let names = folder.read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        Some(folder.join(names.filter(|name| name.eq_ignore_ascii_case(FOLDER_FILE)).min()?))
+    })
 }
 
 /// Leaves links as they are, because a build too reaches a linked folder through the folder that holds the link.

@@ -16,7 +16,7 @@ use crate::site::{self, NoRuns};
 use server::{Build, Site};
 
 /// Polling works on network drives and in containers, where change notifications do not.
-const POLL: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(50);
 
 /// How many times as long as a look at the files the pause after it lasts, to spare the processor in a large folder.
 const REST: u32 = 4;

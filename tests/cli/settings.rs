@@ -52,7 +52,7 @@ fn the_first_release_s_settings_are_still_read() {
 fn the_nearest_setting_wins_from_wherever_the_file_is_named() {
     let project = project(&["lab/qwen/fp8.json"]);
     project.write("results/speedmatrix.toml", "[hardware]\ngpu = 'top'\ncpu = 'top'\nos = 'top'\ntype = 'top'");
-    project.write("results/lab/speedmatrix.toml", "[hardware]\ngpu = 'lab'\ncpu = 'lab'\ntype = ''");
+    project.write("results/lab/SpeedMatrix.toml", "[hardware]\ngpu = 'lab'\ncpu = 'lab'\ntype = ''");
     project.write("results/lab/qwen/fp8.toml", "hardware.gpu = 'own'");
     let expected = json!({ "gpu": "own", "cpu": "lab", "os": "top" });
     for path in ["results", "results/lab/qwen", "results/lab/qwen/fp8.json", "./results/lab/../lab/qwen/fp8.json"] {
