@@ -8,7 +8,7 @@ import os from "node:os";
 import path from "node:path";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launch } from "./chromium.js";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
 export const binary = process.env.SPEEDMATRIX ?? path.join(repository, "target/debug/speedmatrix");
@@ -16,8 +16,7 @@ export const binary = process.env.SPEEDMATRIX ?? path.join(repository, "target/d
 const axe = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "speedmatrix-"));
 const servers = [];
-const onPath = (name) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)).find(fs.existsSync);
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath("chromium") });
+const browser = await launch();
 
 after(async () => {
   await browser.close();

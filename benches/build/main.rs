@@ -1,0 +1,141 @@
+//! Times `speedmatrix build` against Hugo, in turns, and exits 1 when a target is missed.
+//!
+//! Needs `hugo` (or `HUGO`) and GNU `time`. `HUGO_SITE` names other Hugo templates to compare with.
+//! The index is timed in Chromium when `npm ci` has been run in `tests/browser`.
+#![allow(clippy::unwrap_used, clippy::expect_used)]
+
+mod generate;
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::time::Instant;
+use std::{env, fs};
+
+const ROUNDS: usize = 7;
+const SPEEDMATRIX: &str = env!("CARGO_BIN_EXE_speedmatrix");
+
+#[derive(Clone, Copy)]
+struct Cost {
+    seconds: f64,
+    megabytes: f64,
+}
+
+fn main() -> ExitCode {
+    let scratch = tempfile::tempdir().unwrap();
+    let at = |name: &str| scratch.path().join(name);
+    let (small, large) = (at("hugo/assets/results"), at("large"));
+    copy_folder(&env::var_os("HUGO_SITE").map_or(in_project("benches/build/hugo"), PathBuf::from), &at("hugo"));
+    println!("Runs of {:.1} KB; medians of {ROUNDS} rounds.\n", write_runs(&small, 1_000) / 1e3);
+
+    // Nothing is deleted between rounds: ext4 creates files slowly where others have just been removed.
+    let hugo = env::var_os("HUGO").unwrap_or("hugo".into());
+    let (mut baseline, mut fresh, mut unchanged) = (Vec::new(), Vec::new(), Vec::new());
+    for round in 0..ROUNDS {
+        let (theirs, ours) = (at(&format!("public-{round}")), at(&format!("site-{round}")));
+        let source = at("hugo");
+        baseline
+            .push(measure(&hugo, &["--source".as_ref(), source.as_ref(), "--destination".as_ref(), theirs.as_ref()]));
+        fresh.push(build(&small, &ours, &[]));
+        unchanged.push(build(&small, &ours, &[]));
+        assert_eq!([&theirs, &ours].map(|site| fs::read_dir(site.join("runs")).unwrap().count()), [1_000; 2]);
+    }
+    let (baseline, fresh, unchanged) = (median(baseline), median(fresh), median(unchanged));
+    let base_url = ["--base-url", "https://example.org/"];
+    let pictures = [(); 2].map(|()| build(&small, &at("pictures"), &base_url));
+    write_runs(&large, 10_000);
+    let many = median((0..3).map(|round| build(&large, &at(&format!("large-site-{round}")), &[])).collect());
+
+    for (name, cost) in [
+        ("Hugo, 1,000 runs", baseline),
+        ("fresh, 1,000 runs", fresh),
+        ("unchanged, 1,000 runs", unchanged),
+        ("fresh with pictures", pictures[0]),
+        ("unchanged with pictures", pictures[1]),
+        ("fresh, 10,000 runs", many),
+    ] {
+        println!("{name:28} {:7.3} s {:6.0} MB", cost.seconds, cost.megabytes);
+    }
+    println!();
+    let mut targets = vec![
+        ("fresh / Hugo", fresh.seconds / baseline.seconds, 0.5),
+        ("fresh, MB", fresh.megabytes, 80.0),
+        ("unchanged / Hugo", unchanged.seconds / baseline.seconds, 1.0 / 3.0),
+        ("10,000 / 1,000 runs", many.seconds / fresh.seconds, 12.0),
+        ("10,000 runs, MB", many.megabytes, 400.0),
+        ("sample page, KB gzipped", sample_page_kilobytes(), 30.0),
+    ];
+    match index_seconds(&at("large-site-0")) {
+        Some(seconds) => targets.push(("index opens and filters, s", seconds, 1.0)),
+        None => println!("The index was not timed: run `npm ci` in tests/browser."),
+    }
+    for (name, figure, most) in &targets {
+        println!("{name:28} {figure:7.2}   at most {most:<6.2} {}", if figure <= most { "met" } else { "MISSED" });
+    }
+    ExitCode::from(u8::from(targets.iter().any(|(_, figure, most)| figure > most)))
+}
+
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    for entry in walkdir::WalkDir::new(from).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file())
+    {
+        let target = to.join(entry.path().strip_prefix(from).unwrap());
+        fs::create_dir_all(target.parent().unwrap()).unwrap();
+        fs::write(target, fs::read(entry.path()).unwrap()).unwrap();
+    }
+}
+
+/// Returns their mean size in bytes.
+fn write_runs(folder: &Path, count: usize) -> f64 {
+    fs::create_dir_all(folder).unwrap();
+    let sizes = (0..count).map(|number| {
+        let text = generate::run(number);
+        fs::write(folder.join(format!("run-{number}.json")), &text).unwrap();
+        text.len()
+    });
+    sizes.sum::<usize>() as f64 / count as f64
+}
+
+fn build(results: &Path, out: &Path, more: &[&str]) -> Cost {
+    let args = ["build".as_ref(), results.as_os_str(), "--strict".as_ref(), "--out".as_ref(), out.as_os_str()];
+    measure(SPEEDMATRIX.as_ref(), &args.into_iter().chain(more.iter().map(OsStr::new)).collect::<Vec<_>>())
+}
+
+fn measure(program: &OsStr, args: &[&OsStr]) -> Cost {
+    // So that one build does not pay for writing out the one before.
+    Command::new("sync").status().unwrap();
+    let start = Instant::now();
+    let output = Command::new("time").args(["-f", "%M"]).arg(program).args(args).output().expect("GNU time is needed");
+    let seconds = start.elapsed().as_secs_f64();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{program:?} failed: {said}");
+    Cost { seconds, megabytes: said.lines().last().unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6 }
+}
+
+fn median(mut costs: Vec<Cost>) -> Cost {
+    costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    let megabytes = costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max);
+    Cost { megabytes, ..costs[costs.len() / 2] }
+}
+
+/// The sample run's page, with all that it loads.
+fn sample_page_kilobytes() -> f64 {
+    let gzipped = ["runs/lfm2.5-vl-3b/index.html", "assets/site.css", "assets/run.js"].map(|file| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+        encoder.write_all(&fs::read(in_project("site").join(file)).unwrap()).unwrap();
+        encoder.finish().unwrap().len()
+    });
+    gzipped.iter().sum::<usize>() as f64 / 1e3
+}
+
+fn index_seconds(site: &Path) -> Option<f64> {
+    in_project("tests/browser/node_modules").exists().then(|| {
+        let output = Command::new("node").arg(in_project("tests/browser/time-index.js")).arg(site).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim().parse().unwrap()
+    })
+}
