@@ -104,11 +104,13 @@ pub struct Difference {
 
 /// The facts on which the runs disagree. A run without a launch command has no say on flags.
 pub fn differences(runs: &[Vec<Fact>]) -> Vec<Difference> {
-    let mut table: BTreeMap<(Group, &str), (usize, Vec<Option<&str>>)> = BTreeMap::new();
+    // By group and name: the order of first mention, and each run's value.
+    let mut table = BTreeMap::<_, (usize, Vec<Option<&str>>)>::new();
     for (index, facts) in runs.iter().enumerate() {
         for fact in facts {
             let order = table.len();
-            let (_, values) = table.entry((fact.group, &fact.name)).or_insert_with(|| (order, vec![None; runs.len()]));
+            let (_, values) =
+                table.entry((fact.group, fact.name.as_str())).or_insert_with(|| (order, vec![None; runs.len()]));
             values[index] = Some(&fact.value);
         }
     }

@@ -74,8 +74,10 @@ impl Subject {
         let run = &self.run;
         let hardware = self.hardware();
         let displaced = [self.model(), hardware.as_deref()].map(|part| part.filter(|_| run.title.is_some()));
-        let setup =
+        let mut setup =
             [&run.engine.name, &run.engine.version, &run.model.quantization, &run.variant].map(Option::as_deref);
+        // A variant such as `Engine vllm` only repeats what stands before it.
+        setup[3] = setup[3].filter(|variant| variant.strip_prefix("Engine ").is_none_or(|name| Some(name) != setup[0]));
         displaced.into_iter().chain(setup).flatten().collect::<Vec<_>>().join(" · ")
     }
 
@@ -101,9 +103,16 @@ impl Subject {
             return format!("{} at {}", only.at.load.phrase(), self.labels.context_phrase(only.at.context));
         }
         let contexts: Vec<&str> = matrix.contexts.iter().map(|context| self.labels.context(*context)).collect();
-        let loads: Vec<String> = matrix.loads.iter().map(|load| load.label()).collect();
-        let at_once = matrix.loads.iter().all(|load| matches!(load, Load::AtOnce(_)));
-        format!("{} × {}", span(&contexts, "context"), span(&loads, if at_once { "concurrency level" } else { "load" }))
+        let kind = |noun: &str, is_of_kind: fn(&Load) -> bool| {
+            let loads: Vec<String> = matrix.loads.iter().copied().filter(is_of_kind).map(Load::label).collect();
+            (!loads.is_empty()).then(|| span(&loads, noun))
+        };
+        let loads = [
+            kind("concurrency level", |load| load.at_once().is_some()),
+            kind("arrival rate", |load| load.rate().is_some()),
+            matrix.loads.contains(&Load::Unstated).then(|| Load::Unstated.phrase()),
+        ];
+        format!("{} × {}", span(&contexts, "context"), human::list(&loads.into_iter().flatten().collect::<Vec<_>>()))
     }
 }
 

@@ -32,7 +32,8 @@ pub fn holds_secret(text: &str) -> bool {
     });
     let mut examined = 0;
     CUES.iter().flat_map(|cues| cues.find_iter(text)).any(|cue| {
-        if cue.end() + AFTER / 2 < examined {
+        let is_a_name = cue.pattern().as_usize() < names::CUES.len();
+        if cue.end() + AFTER / 2 < examined || (is_a_name && !is_secret_name(names::name_around(text, cue.start()))) {
             return false;
         }
         examined = cue.end() + AFTER;

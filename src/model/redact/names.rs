@@ -35,6 +35,14 @@ pub fn is_name_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
+/// Bounded, because generated text can be one endless word.
+pub fn name_around(text: &str, at: usize) -> &str {
+    let belongs = |byte: &&u8| is_name_char(char::from(**byte));
+    let (before, after) = text.as_bytes().split_at(at);
+    &text[at - before.iter().rev().take(64).take_while(belongs).count()
+        ..at + after.iter().take(64).take_while(belongs).count()]
+}
+
 pub fn is_credential_kind(word: &str) -> bool {
     CREDENTIAL_KINDS.iter().any(|kind| word.eq_ignore_ascii_case(kind))
 }

@@ -164,6 +164,10 @@ fn addresses() {
 fn only_real_secrets_cause_a_warning() {
     let padding = "\"inter_token_latency\": 1, \"eos_token\": \"<|end|>\", ".repeat(50);
     assert!(holds_secret(&format!("{padding}\"VLLM_API_KEY\": \"abcdef\", {padding}")));
+    assert!(!holds_secret(&format!(
+        "{{\"command\": \"{} --api-key <redacted>\"}},\n  \"tool\": {{\"a\": 1}}",
+        "x ".repeat(99)
+    )));
     for value in ["null", "\"\"", "\"EMPTY\"", "\"<redacted>\"", "\"$KEY\""] {
         assert!(!holds_secret(&format!("{padding}\"api_key\": {value}, {padding}")), "{value}");
     }

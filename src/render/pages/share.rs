@@ -21,14 +21,14 @@ impl Share {
     pub fn of_run(frame: &Frame, subject: &Subject) -> Self {
         let rows: usize = subject.grid.generation().map(|matrix| matrix.contexts.len() + 2).sum();
         let source = subject.run.sources.first().filter(|source| !source.contains([' ', '<', '>']));
-        let mut share = Self::new(frame, 420 + 60 * rows, source.map(|source| format!("results/{source}")));
+        let mut share = Self::new(frame, 320 + 52 * rows, source.map(|source| format!("results/{source}")));
         let url = address(frame);
         share.snippets.push(Snippet { label: "Badge", code: format!("[![Peak speed]({url}badge.svg)]({url})") });
         share
     }
 
     pub fn of_comparison(frame: &Frame, slug: &str) -> Self {
-        Self::new(frame, 900, Some(format!("results compare={slug}")))
+        Self::new(frame, 720, Some(format!("results compare={slug}")))
     }
 
     fn new(frame: &Frame, height: usize, marker: Option<String>) -> Self {

@@ -6,7 +6,7 @@ use crate::model::{Metric, Phase, human};
 use crate::render::Subject;
 
 pub fn sheet(runs: &[Subject]) -> Sheet {
-    let columns = ["Run", "Model", "Hardware", "Engine", "Date", "One request", "Peak total", "Peak prefill"];
+    let columns = ["Run", "One request", "Peak total", "Peak prefill", "Model", "Hardware", "Engine", "Date"];
     let mut tools: Vec<&str> = runs.iter().filter_map(|subject| subject.run.method.tool.as_deref()).collect();
     tools.sort_unstable();
     tools.dedup();
@@ -20,10 +20,13 @@ pub fn sheet(runs: &[Subject]) -> Sheet {
     for subject in runs {
         notes.extend(notes::caveats(subject).into_iter().map(|note| Note::new(subject.name.as_str(), note.text)));
     }
+    let rows: Vec<_> = runs.iter().map(row).collect();
+    let used = || (0..columns.len()).filter(|column| rows.iter().any(|row| row[*column].is_some()));
+    let field = |field: &Option<String>| field.as_deref().unwrap_or(human::MISSING).to_owned();
     let list = List {
         heading: String::new(),
-        columns: columns.map(String::from).into(),
-        rows: runs.iter().map(row).collect(),
+        columns: used().map(|column| columns[column].into()).collect(),
+        rows: rows.iter().map(|row| used().map(|column| field(&row[column])).collect()).collect(),
     };
     Sheet {
         title: "Speed tests".into(),
@@ -34,7 +37,7 @@ pub fn sheet(runs: &[Subject]) -> Sheet {
     }
 }
 
-fn row(subject: &Subject) -> Vec<String> {
+fn row(subject: &Subject) -> [Option<String>; 8] {
     let run = &subject.run;
     let headline = Headline::of(&subject.grid);
     let figure = |cell: Option<&Cell>| {
@@ -43,15 +46,14 @@ fn row(subject: &Subject) -> Vec<String> {
         Some(format!("{} ({})", human::speed(cell.value(Metric::Total)?), place.trim_start_matches("prefill ")))
     };
     let engine = [&run.engine.name, &run.engine.version].into_iter().flatten().map(|part| part.as_str());
-    let fields = [
+    [
         Some(run.title.as_ref().unwrap_or(&subject.name).to_string()),
+        figure(headline.one_request),
+        figure(headline.peak),
+        figure(headline.peak_prefill),
         subject.model().map(str::to_owned),
         subject.hardware(),
         Some(engine.collect::<Vec<_>>().join(" ")).filter(|engine| !engine.is_empty()),
         run.date.map(|date| date.day()),
-        figure(headline.one_request),
-        figure(headline.peak),
-        figure(headline.peak_prefill),
-    ];
-    fields.map(|field| field.unwrap_or_else(|| human::MISSING.into())).into()
+    ]
 }

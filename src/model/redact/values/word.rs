@@ -68,7 +68,8 @@ fn closes_outer_string(text: &str, at: usize, quote: &str) -> bool {
     let before = &text[text.ceil_char_boundary(at.saturating_sub(4096))..at];
     let next = text[at + quote.len()..].chars().next();
     let nothing_follows = next.is_none_or(|c| c.is_whitespace() || ",;)]}\"'".contains(c));
-    nothing_follows && (before.matches(quote).count() % 2 == 1 || !text[at + quote.len()..].contains(quote))
+    let after = &text[at + quote.len()..];
+    nothing_follows && (before.matches(quote).count() % 2 == 1 || ends_word(after) || !after.contains(quote))
 }
 
 /// A string that never closes ends with its line.

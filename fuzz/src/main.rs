@@ -1,0 +1,90 @@
+//! Fuzzes the parser that `PARSER` names. The parsers are private to the library, so their files are compiled in.
+#![no_main]
+// Each of those files has items that only the rest of the library uses.
+#![allow(dead_code, unused_imports)]
+
+#[path = "../../src/formats/mod.rs"]
+mod formats;
+#[path = "../../src/analysis/launch.rs"]
+mod launch;
+#[path = "../../src/embed/markers.rs"]
+mod markers;
+#[path = "../../src/model/mod.rs"]
+mod model;
+#[path = "../../src/runner/wire/mod.rs"]
+mod wire;
+
+use std::sync::LazyLock;
+
+use model::Text;
+
+static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").unwrap_or_default());
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let text = || String::from_utf8_lossy(bytes);
+    match PARSER.as_str() {
+        "results" => results(bytes),
+        "events" => events(bytes),
+        "metrics" => metrics(&text()),
+        "words" => words(&text()),
+        "markers" => markers(&text()),
+        _ => panic!("set PARSER to results, events, metrics, words or markers"),
+    }
+});
+
+/// Whatever is read can be written and read again, with the same measurements.
+fn results(bytes: &[u8]) {
+    let shape = |run: &model::Run| {
+        run.measurements.iter().map(|one| (one.position(), one.outcome.status())).collect::<Vec<_>>()
+    };
+    for part in formats::read_bytes(bytes.into()).map(|reading| reading.parts).unwrap_or_default() {
+        let again = formats::read_bytes(formats::to_json(&part.run).into()).expect("our own output is readable");
+        assert_eq!(shape(&again.parts[0].run), shape(&part.run));
+    }
+}
+
+/// How the bytes are split does not matter.
+fn events(bytes: &[u8]) {
+    let read = |size: usize| {
+        let (mut splitter, mut found) = (wire::events::Splitter::default(), Vec::new());
+        let mut deliver = |event: wire::events::Event<'_>| {
+            let (wire::events::Event::Data(data) | wire::events::Event::Error(data)) = event;
+            let data = String::from_utf8_lossy(data);
+            found.push((format!("{event:?}"), wire::chunk::parse(&data).is_ok(), wire::chunk::error_message(&data)));
+        };
+        bytes.chunks(size).for_each(|piece| splitter.feed(piece, &mut deliver).expect("shorter than the limit"));
+        splitter.finish(&mut deliver);
+        found
+    };
+    assert_eq!(read(1 + bytes.len() % 7), read(bytes.len().max(1)));
+}
+
+fn metrics(text: &str) {
+    let name = "vllm:num_requests_running";
+    assert!(wire::metrics::gauge(text, name).is_none_or(f64::is_finite));
+    for sample in wire::metrics::samples(text, name) {
+        assert!(sample.label("engine").is_none_or(|label| text.contains(label)));
+    }
+}
+
+/// Nothing that comes before a key on a line of its own lets it through.
+fn words(text: &str) {
+    const KEY: &str = "Zq9Zq9Zq9";
+    launch::settings(text);
+    model::holds_secret(text);
+    Text::message(text);
+    let redacted = Text::block(&format!("{text}\n\nserve --api-key {KEY}"));
+    assert!(text.contains("Zq9") || !redacted.is_some_and(|redacted| redacted.contains(KEY)));
+}
+
+/// A second pass finds the same markers, already filled.
+fn markers(text: &str) {
+    const CONTENT: &str = "| a |\n|---|\n| 1 |";
+    let Ok(regions) = markers::regions(text) else { return };
+    let count = regions.len();
+    let filled =
+        markers::fill(text, &regions.into_iter().map(|region| (region, CONTENT.to_owned())).collect::<Vec<_>>());
+    let again = markers::regions(&filled).expect("filling keeps the markers");
+    assert_eq!(again.len(), count);
+    assert!(again.iter().all(|region| region.holds(&filled, CONTENT)));
+}

@@ -1,0 +1,103 @@
+// Searching, sorting, ranking and picking. RESULTS names a real folder to try the keyboard journey on as well.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { PHONE, assertAccessible, assertFits, build, cell, folder, fromDisk, result, texts, underPrefix, visit } from "./support.js";
+
+const run = (number) => result(`model-${number}`, [cell(8192, 1, 40 + number), cell(8192, 16, 1000 + number, { ttft_ms: 500 - number })], {
+  hardware: { gpu: number % 2 ? "L4" : "H100" },
+  method: { tool: number < 3 ? "rare" : "common" },
+});
+const files = Object.fromEntries(Array.from({ length: 260 }, (_, number) => [`run-${String(number).padStart(3, "0")}.json`, run(number)]));
+const site = build(folder(files));
+const disk = fromDisk(site);
+const listed = (page) => texts(page, ".runs tbody a");
+
+test("without JavaScript, every run is listed", () => visit(disk, "index.html", { javaScriptEnabled: false }, async (page) => {
+  assert.equal((await listed(page)).length, 260);
+  assert.equal(await page.locator("#filters").isVisible(), false);
+}));
+
+test("search, filter and sort reach every run and survive a reload", async () => {
+  await visit(await underPrefix(site), "index.html", {}, async (page) => {
+    await page.getByLabel("Search").fill("MODEL-25");
+    await page.locator("[name=hardware]").selectOption("H100");
+    await page.getByRole("button", { name: "Peak total" }).click();
+    const expected = ["model-258", "model-256", "model-254", "model-252", "model-250"];
+    assert.deepEqual(await listed(page), expected);
+    await page.goto(page.url());
+    assert.deepEqual(await listed(page), expected);
+    assert.deepEqual(await texts(page, "#count"), ["5 of 260 runs"]);
+    assert.equal(await page.locator("#mixed").isVisible(), false);
+    await page.goto(page.url().split("?")[0]);
+    await page.getByRole("button", { name: "Show more" }).click();
+    assert.equal((await listed(page)).length, 200);
+  });
+});
+
+test("a ranking follows the metric's direction and keeps tools apart", () => {
+  return visit(disk, "index.html?phase=decode&context=8192&load=16&metric=ttft", {}, async (page) => {
+    await page.locator("#ranks table").first().waitFor();
+    assert.deepEqual(await texts(page, "#ranks h2"), ["Measured with common: 257 runs, the best 100", "Measured with rare: 3 runs"]);
+    assert.equal((await texts(page, "#ranks tbody tr"))[0], "1 model-259 on L4 run-259 241 ms");
+    await page.locator("[name=metric]").selectOption("total");
+    await page.locator("#ranks th", { hasText: "Total" }).first().waitFor();
+    assert.deepEqual((await texts(page, "#ranks td.number")).slice(-3), ["1,002.0", "1,001.0", "1,000.0"]);
+  });
+});
+
+test("runs from different shards compare, and an unknown run is named", () => {
+  return visit(disk, "compare/index.html?run=run-010&run=run-259", {}, async (page) => {
+    await page.locator(".changes").waitFor();
+    assert.equal((await texts(page, ".changes tbody td"))[0], "+498.0% 50.0 to 299.0 better");
+    await page.goto(`${disk}compare/index.html?run=run-010&run=<b>gone`);
+    assert.match(await page.locator("#comparison > .caveat").innerText(), /no run called <b>gone/);
+  });
+});
+
+/** Presses Tab until `selector` has the focus. */
+async function tabTo(page, selector) {
+  for (let presses = 0; presses < 400; presses++) {
+    await page.keyboard.press("Tab");
+    if (await page.evaluate((wanted) => document.activeElement.matches(wanted), selector)) return;
+  }
+  assert.fail(`the keyboard cannot reach ${selector}`);
+}
+
+for (const [name, base] of [["generated", disk], ...(process.env.RESULTS ? [["real", fromDisk(build(process.env.RESULTS))]] : [])]) {
+  test(`by keyboard at 390 px: rank, pick, compare and change targets (${name} runs)`, () => visit(base, "index.html", PHONE, async (page) => {
+    const holdsAfterReload = async (selector) => {
+      const before = await texts(page, selector);
+      await assertAccessible(page);
+      await assertFits(page);
+      await page.goto(page.url());
+      await page.locator(selector).first().waitFor();
+      assert.deepEqual(await texts(page, selector), before);
+    };
+    await tabTo(page, "#ranking summary");
+    await page.keyboard.press("Enter");
+    await page.locator("#ranks table").first().waitFor();
+    await tabTo(page, "[name=metric]");
+    await page.keyboard.press("ArrowDown");
+    await page.locator("#ranks th", { hasText: "Per request" }).first().waitFor();
+    await holdsAfterReload("#ranks tr");
+    const [fastest] = await page.locator("#ranks a").evaluateAll((links) => links.map((link) => link.href));
+
+    await page.goto(`${base}index.html?sort=-peak`);
+    for (let picks = 0; picks < 2; picks++) {
+      await tabTo(page, ".runs input");
+      await page.keyboard.press("Space");
+    }
+    await holdsAfterReload("#picked");
+    await tabTo(page, "#picked a");
+    await page.keyboard.press("Enter");
+    await page.locator(".compared").waitFor();
+    await holdsAfterReload("#comparison");
+
+    await page.goto(fastest);
+    await tabTo(page, "[name=min-tok-s]");
+    await page.keyboard.type("999999");
+    assert.ok((await texts(page, "#capacity-decode b")).every((answer) => answer === "None"));
+    assert.equal(await page.locator("#decode td.meets").count(), 0);
+    await holdsAfterReload(".capacity .card");
+  }));
+}

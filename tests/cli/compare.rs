@@ -1,0 +1,151 @@
+//! `compare`, and the comparisons of a site.
+
+use serde_json::{Value, json};
+
+use crate::page::{Page, assert_links_hold};
+use crate::site::{gap, with};
+use crate::support::{Output, Project, cell, result};
+
+fn pair(base: &[Value], new: &[Value]) -> Project {
+    let project = Project::new();
+    project.write("results/base.json", result("m", base)).write("results/new.json", result("m", new));
+    project
+}
+
+fn compare(project: &Project, more: &[&str]) -> Output {
+    project.run(&[&["compare", "results/base.json", "results/new.json"], more].concat())
+}
+
+fn gate(base: &[Value], new: &[Value]) -> Output {
+    compare(&pair(base, new), &["--max-drop", "5"])
+}
+
+/// The browser's script is held to the same cases. A run maps each load to its repeats or its status.
+#[test]
+fn the_arithmetic_matches_the_shared_cases() {
+    for case in serde_json::from_str::<Vec<Value>>(include_str!("../fixtures/comparisons.json")).unwrap() {
+        let metric = case["metric"].as_str().unwrap();
+        let field =
+            metric.replace('-', "_") + if metric.starts_with(['p']) || metric == "total" { "_tok_s" } else { "_ms" };
+        let run = |loads: &Value| -> Vec<Value> {
+            let repeats = |(load, spec): (&String, &Value)| match (load.parse().unwrap(), spec.as_array()) {
+                (load, Some(values)) => {
+                    values.iter().map(|value| with(cell(0, load, 1000.0), json!({ &field: value }))).collect()
+                }
+                (load, None) => vec![gap(0, load, spec.as_str().unwrap(), "a reason")],
+            };
+            loads.as_object().unwrap().iter().flat_map(repeats).collect()
+        };
+        let project = pair(&run(&case["base"]), &run(&case["new"]));
+        let found = compare(&project, &["--format", "json", "--metric", metric]).exits(0).json();
+        let summed =
+            |row: &Value| json!([row["change_percent"].as_f64().map(|percent| percent.round() as i64), row["verdict"]]);
+        let changes =
+            found["cells"].as_array().unwrap().iter().map(|row| (row["concurrency"].to_string(), summed(row)));
+        assert_eq!(Value::Object(changes.collect()), case["changes"], "{}", case["name"]);
+        assert_eq!(summed(&found["overall"][0]), case["overall"], "{}", case["name"]);
+    }
+}
+
+#[test]
+fn the_gate_passes_a_gain_noise_and_a_drop_of_exactly_the_limit() {
+    gate(&[cell(0, 1, 100.0)], &[cell(0, 1, 150.0)]).exits(0).says("Passed");
+    gate(&[80.0, 100.0, 120.0].map(|speed| cell(0, 1, speed)), &[cell(0, 1, 85.0)]).exits(0);
+    gate(&[cell(0, 1, 0.7 * 100.0)], &[cell(0, 1, 0.7 * 95.0)]).exits(0);
+}
+
+#[test]
+fn the_gate_fails_a_drop_in_any_speed_of_any_cell() {
+    let base = [cell(0, 1, 100.0), cell(0, 2, 100.0)];
+    gate(&base, &[cell(0, 1, 900.0), cell(0, 2, 94.0)])
+        .exits(1)
+        .says("2 requests at 0 context: Total tok/s −6.0% (100.0 to 94.0)");
+    gate(&base[..1], &[with(cell(0, 1, 100.0), json!({ "per_request_tok_s": 80 }))]).exits(1).says("Per request");
+    let prefill = |speed| [with(cell(512, 1, speed), json!({ "phase": "prefill" }))];
+    gate(&prefill(900.0), &prefill(800.0)).exits(1).says("prefill at 512");
+}
+
+#[test]
+fn the_gate_fails_a_lost_cell() {
+    let base = [cell(0, 1, 100.0), cell(0, 2, 100.0)];
+    gate(&base, &[cell(0, 1, 100.0), gap(0, 2, "looped", "repeats")]).exits(1).says("was valid, now looped");
+    gate(&base, &base[..1]).exits(1).says("now not measured");
+    gate(&base[..1], &[gap(0, 1, "failed", "crashed")]).exits(1);
+    compare(&pair(&base, &base[..1]), &[]).exits(0);
+}
+
+#[test]
+fn runs_with_nothing_in_common_never_pass() {
+    gate(&[cell(0, 1, 100.0)], &[cell(1024, 1, 100.0)]).exits(2).says("no valid cell in common");
+    gate(&[cell(0, 1, 100.0)], &[with(cell(0, 1, 100.0), json!({ "phase": "end_to_end" }))]).exits(2);
+    gate(&[gap(0, 1, "failed", "crashed")], &[cell(0, 1, 100.0)]).exits(2);
+}
+
+#[test]
+fn only_what_differed_is_listed() {
+    let project = pair(&[cell(0, 1, 100.0)], &[cell(0, 1, 110.0)]);
+    let settings = |version: &str, command: &str| {
+        format!("[hardware]\ngpu = \"L4\"\n[engine]\nversion = \"{version}\"\nlaunch_command = \"{command}\"")
+    };
+    project.write("results/base.toml", settings("1", "A=1 B=1 serve --tp 2 --x=1 --old"));
+    project.write("results/new.toml", settings("2", "B=1 A=2 serve --x 1 --tp 4"));
+    let found = compare(&project, &["--format", "json"]).exits(0).json();
+    let rows = found["differences"].as_array().unwrap().iter();
+    let rows: Vec<String> =
+        rows.map(|row| ["name", "base", "new"].map(|key| row[key].as_str().unwrap()).join(" | ")).collect();
+    assert_eq!(rows, ["Version | 1 | 2", "--old | set | not set", "--tp | 2 | 4", "A | 1 | 2"]);
+    assert_eq!(found["methods_differ"], false);
+}
+
+#[test]
+fn every_format_gives_the_change_and_its_cautions() {
+    let project = pair(&[cell(0, 1, 100.0)], &[]);
+    let run = json!({ "format": "speedmatrix", "version": 1, "method": { "tool": "other" }, "measurements": [cell(0, 1, 110.0)] });
+    project.write("results/new.json", run.to_string());
+    for format in ["table", "markdown", "html"] {
+        let text = compare(&project, &["--format", format]).exits(0).stdout;
+        for expected in ["+10.0%", "100.0 to 110.0", "geometric mean of 1 shared cell", "One sample", "Methods differ"]
+        {
+            assert!(text.contains(expected), "{expected} in {text}");
+        }
+    }
+    let row = &compare(&project, &["--format", "csv"]).exits(0).rows()[0];
+    assert_eq!(
+        ["metric", "base", "new", "change_percent", "verdict"].map(|key| &row[key]),
+        ["total", "100", "110", "10", "better"]
+    );
+}
+
+#[test]
+fn a_folder_of_several_runs_is_refused() {
+    pair(&[cell(0, 1, 1.0)], &[cell(0, 1, 1.0)])
+        .run(&["compare", "results", "results/new.json"])
+        .exits(2)
+        .says("holds 2 runs");
+}
+
+#[test]
+fn a_named_comparison_gets_a_page_with_matrices_charts_and_embeds() {
+    let run = |factor: f64| [cell(0, 1, 100.0 * factor), cell(0, 2, 150.0 * factor)];
+    let project = pair(&run(1.0), &run(1.5));
+    project.write("results/third.json", result("m", &run(0.5)));
+    project.write(
+        "results/speedmatrix.toml",
+        "[[compare]]\nname = \"Three ways\"\nruns = [\"base.json\", \"new\", \"third\"]",
+    );
+    project.run(&["build"]).exits(0);
+    let page = Page::parse(&project.read("site/compare/three-ways/index.html"));
+    let totals: Vec<String> = page.texts(".changes .head").into_iter().filter(|head| head.contains("Total")).collect();
+    assert!(totals[0].starts_with("new: Sustained decode · Total tok/s+50.0% (better)"), "{totals:?}");
+    assert!(totals[1].starts_with("third: Sustained decode · Total tok/s−50.0% (worse)"));
+    assert_eq!(page.texts(".series span"), ["base", "new", "third"]);
+    assert!(project.read("site/compare/three-ways/matrix.svg").contains("+50.0%"));
+    assert_links_hold(&project.files("site"));
+
+    project
+        .write("results/third.toml", "draft = true")
+        .run(&["build"])
+        .exits(1)
+        .says("no published run is called \"third\"");
+    assert!(!project.path("site/compare/three-ways").exists());
+}
