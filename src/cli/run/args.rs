@@ -11,10 +11,17 @@ use crate::runner::{Connection, Options, RESERVED_KEYS};
 const MAX_CONTEXT: u64 = 64 << 20;
 const MAX_SECONDS: f64 = 86_400.0;
 
+const EXAMPLES: &str = "\
+Examples:
+  speedmatrix run --url http://localhost:8000
+  speedmatrix run --url http://localhost:8000 --contexts 0,8k,32k --concurrency 1,4,16 --dry-run
+  speedmatrix run --url http://localhost:8000 --out results/qwen.json --resume";
+
 /// Measure an OpenAI-compatible server
 ///
 /// With only --url, the matrix is chosen to fit the server. The result is saved after every cell.
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The server, such as http://localhost:8000; may have a path prefix and end in /v1
     #[arg(long)]
