@@ -46,9 +46,15 @@ impl Subject {
     pub fn hardware(&self) -> Option<String> {
         let hardware = &self.run.hardware;
         let Some(gpu) = &hardware.gpu else { return hardware.cpu.as_ref().map(Text::to_string) };
-        let count = hardware.gpu_count.filter(|count| *count > 1).map(|count| format!("{count}× "));
         let vram = hardware.vram.filter(|_| !gpu.contains("GB")).map(|vram| format!(" {}GB", human::plain(vram.get())));
-        Some(count.unwrap_or_default() + gpu + &vram.unwrap_or_default())
+        let gpu = gpu.to_string() + &vram.unwrap_or_default();
+        Some(match (hardware.gpu_count, hardware.gpus_present) {
+            (Some(used @ 2..), _) if gpu.contains(" + ") => format!("{used} GPUs: {gpu}"),
+            (Some(used @ 2..), _) => format!("{used}× {gpu}"),
+            // The bare name would read as one GPU.
+            (None, Some(present @ 2..)) => format!("{gpu} ({present} in the machine)"),
+            _ => gpu,
+        })
     }
 
     /// What the title begins with: the user's own, or else the model.

@@ -132,7 +132,7 @@ fn comparison(
 /// Returns their slugs.
 fn histories(site: &Site, runs: &[&Subject], output: &Output) -> anyhow::Result<Vec<String>> {
     let histories: Vec<(String, History)> = (History::all(runs).into_iter())
-        .map(|history| (catalog::slug_with_fingerprint(&history.title, &history.title), history))
+        .map(|history| (catalog::slug_with_fingerprint(history.model(), &history.title), history))
         .collect();
     output.put("history", &[File::new("index.html", pages::history_index(site, &histories)?)])?;
     histories.par_iter().try_for_each(|(slug, history)| {

@@ -151,7 +151,7 @@ impl Row {
         draft.run.hardware = self.hardware();
         draft.fact("GPU", draft.run.hardware.gpu.clone());
         draft.private("gpu_info", self.gpu_info.get());
-        draft.run.hardware.cpu = draft.fact("CPU", self.cpu_info.get());
+        draft.run.hardware.cpu = draft.fact("CPU", self.cpu_info.get().map(without_libraries));
         draft.run.engine.name = Some(Text::new("llama.cpp"));
         draft.run.engine.backend = draft.fact("Backend", self.backends.get());
         // A shallow clone calls itself build 1.
@@ -257,4 +257,10 @@ fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
         c == separator && depth <= 0
     });
     parts.map(str::trim).collect()
+}
+
+/// `cpu_info` lists a BLAS library as if it were one more processor, as in `Accelerate, Apple M2`.
+fn without_libraries(cpu_info: &str) -> &str {
+    const LIBRARIES: [&str; 6] = ["Accelerate, ", "BLAS, ", "BLIS, ", "MKL, ", "NVPL, ", "OpenBLAS, "];
+    LIBRARIES.iter().find_map(|library| cpu_info.strip_prefix(library)).unwrap_or(cpu_info)
 }

@@ -34,7 +34,10 @@ impl<'a> Line<'a> {
 
 /// Against load where loads were varied, or else against context.
 pub fn of_matrix(matrix: &Matrix, labels: &Labels) -> Vec<Chart> {
-    let row = |context: &_| Line::of_row(labels.context(*context).into(), matrix, *context);
+    let name = |context| {
+        if matrix.contexts.len() > 4 { labels.context(context).into() } else { labels.context_phrase(context) }
+    };
+    let row = |context: &_| Line::of_row(name(*context), matrix, *context);
     let rows: Vec<Line> = matrix.contexts.iter().map(row).collect();
     let by_load: Vec<Chart> = [against_load(&rows), trade_off(&rows)].into_iter().flatten().collect();
     if !by_load.is_empty() {

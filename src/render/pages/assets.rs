@@ -30,15 +30,17 @@ macro_rules! asset {
 }
 
 pub static SITE_STYLES: LazyLock<Asset> =
-    asset!("site.css": "base.css", "run.css", "lists.css", "tones.css", "print.css");
+    asset!("site.css": "base.css", "fade.css", "run.css", "lists.css", "tones.css", "print.css");
 pub static RUN_SCRIPT: LazyLock<Asset> = asset!("run.js": "numbers.js", "dom.js", "capacity.js", "run.js");
 pub static INDEX_SCRIPT: LazyLock<Asset> =
     asset!("index.js": "numbers.js", "dom.js", "runs.js", "ranking.js", "index.js");
 pub static COMPARE_SCRIPT: LazyLock<Asset> =
     asset!("compare.js": "numbers.js", "dom.js", "runs.js", "arithmetic.js", "compare.js");
 pub static EMBED_SCRIPT: LazyLock<Asset> = asset!("embed.js": "embed.js");
-pub static EMBED_STYLES: LazyLock<Asset> =
-    LazyLock::new(|| Asset::new("assets/embed.css", sheet_styles() + include_str!("../../../assets/embed.css")));
+pub static EMBED_STYLES: LazyLock<Asset> = LazyLock::new(|| {
+    let own = concat!(include_str!("../../../assets/embed.css"), include_str!("../../../assets/fade.css"));
+    Asset::new("assets/embed.css", sheet_styles() + own)
+});
 
 pub fn all() -> [&'static Asset; 6] {
     [&*SITE_STYLES, &*RUN_SCRIPT, &*INDEX_SCRIPT, &*COMPARE_SCRIPT, &*EMBED_SCRIPT, &*EMBED_STYLES]

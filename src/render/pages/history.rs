@@ -37,6 +37,10 @@ impl<'a> History<'a> {
         histories.filter(|history| history.days().is_some_and(|(first, last)| first != last)).collect()
     }
 
+    pub fn model(&self) -> &str {
+        self.runs.first().and_then(|(_, subject)| subject.model()).unwrap_or_default()
+    }
+
     fn days(&self) -> Option<(String, String)> {
         Some((self.runs.first()?.0.day(), self.runs.last()?.0.day()))
     }
@@ -50,9 +54,7 @@ impl<'a> History<'a> {
 fn setup(subject: &Subject) -> Option<String> {
     let run = &subject.run;
     let model = run.model.id.as_deref().or(subject.model())?;
-    let present = run.hardware.gpus_present.filter(|count| *count > 1 && run.hardware.gpu_count.is_none());
-    let present = present.map_or(String::new(), |count| format!(" ({count} in the machine)"));
-    Some(format!("{model} on {}{present} with {}", subject.hardware()?, run.engine.name.as_ref()?.to_lowercase()))
+    Some(format!("{model} on {} with {}", subject.hardware()?, run.engine.name.as_ref()?.to_lowercase()))
 }
 
 pub fn history_index(site: &Site, histories: &[(String, History)]) -> anyhow::Result<String> {

@@ -5,7 +5,7 @@ use crate::model::{Measurement, Metric, Phase, human};
 use crate::render::Subject;
 use crate::render::labels::{capitalized, sentence};
 use crate::render::sheet::heat::Scale;
-use crate::render::sheet::{self, Note, Tile, Tone, load_axis, notes};
+use crate::render::sheet::{self, Note, Tile, Tone, load_axis, load_labels, notes};
 
 pub struct MatrixView {
     pub phase: Phase,
@@ -79,13 +79,12 @@ impl MatrixView {
         let notes = notes::statuses(matrix.cells)
             .chain((matrix.phase == Phase::EndToEnd).then(notes::end_to_end))
             .chain(notes::ttft(subject).filter(|_| matrix.has(Metric::Ttft)))
-            .chain(notes::repeats(matrix.cells))
-            .chain(targets.map(|_| Note::new("✓", "meets the targets under Capacity.")));
+            .chain(notes::repeats(matrix.cells));
         Self {
             phase: matrix.phase,
             metrics: scales.iter().map(|(metric, scale)| MetricView::of(matrix, *metric, *scale)).collect(),
             column_axis: load_axis(&matrix.loads),
-            columns: matrix.loads.iter().map(|load| load.label()).collect(),
+            columns: load_labels(&matrix.loads),
             rows: rows.collect(),
             notes: notes.collect(),
         }

@@ -33,7 +33,11 @@ impl Measurements {
         } else {
             ""
         };
-        Self { caption, rows: all.iter().map(|one| Row::of(subject, one)).collect(), notes: notes::reasons(subject) }
+        Self {
+            caption,
+            rows: all.iter().map(|one| Row::of(subject, one)).collect(),
+            notes: notes::reasons(subject, all),
+        }
     }
 }
 

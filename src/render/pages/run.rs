@@ -11,7 +11,7 @@ use super::share::Share;
 use super::{Frame, Site, assets, finish};
 use crate::analysis::{Cell, Economy, Headline, Targets};
 use crate::formats;
-use crate::model::{Load, Metric, Phase, Status, Text, human};
+use crate::model::{Load, Metric, Phase, Status, human};
 use crate::render::Subject;
 use crate::render::chart::{self, Chart};
 use crate::render::labels::sentence;
@@ -54,7 +54,6 @@ struct PrefillCard {
     tile: Tile,
     /// The bar's length, against the fastest card.
     percent: Option<u32>,
-    reason: Option<String>,
 }
 
 pub fn run(site: &Site, subject: &Subject, targets: Targets) -> anyhow::Result<String> {
@@ -65,6 +64,7 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets) -> anyhow::Result<S
     let frame = Frame::new(site, folder, subject.title(), summary.collect::<Vec<_>>().join(" "));
     let matrices: Vec<_> = subject.grid.generation().collect();
     let (charts, prefill) = (charts(subject), subject.grid.phase(Phase::Prefill));
+    let prefill_rows = &run.measurements[..run.measurements.partition_point(|row| row.phase == Phase::Prefill)];
     finish(&Page {
         share: Share::of_run(&frame, subject),
         frame: Frame { script: Some(&assets::RUN_SCRIPT), has_card: true, ..frame },
@@ -77,7 +77,10 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets) -> anyhow::Result<S
         stats,
         matrices: matrices.iter().map(|matrix| MatrixView::of(subject, matrix, targets)).collect(),
         prefill: prefill.iter().map(|cell| prefill_card(subject, cell, Scale::of(prefill, Metric::Total))).collect(),
-        prefill_notes: notes::statuses(prefill).chain(notes::repeats(prefill)).collect(),
+        prefill_notes: notes::statuses(prefill)
+            .chain(notes::repeats(prefill))
+            .chain(notes::reasons(subject, prefill_rows))
+            .collect(),
         capacities: matrices.iter().filter_map(|matrix| CapacityView::of(subject, matrix, targets)).collect(),
         charts,
         notes: run.notes.as_ref().map(|notes| markdown::to_html(notes, HeadingLevel::H3)),
@@ -149,12 +152,9 @@ fn validity(subject: &Subject) -> Option<Stat> {
 
 fn prefill_card(subject: &Subject, cell: &Cell, scale: Option<Scale>) -> PrefillCard {
     let context = subject.labels.context_phrase(cell.at.context);
-    let reason =
-        subject.repeats(cell.at).iter().find_map(|repeat| repeat.outcome.reason().filter(|_| !cell.is_valid()));
     PrefillCard {
         label: if cell.at.load == Load::AtOnce(1) { context } else { format!("{context}, {}", cell.at.load.phrase()) },
         tile: sheet::run::tile(Some(cell), Metric::Total, scale),
         percent: cell.value(Metric::Total).zip(scale).map(|(speed, scale)| (speed / scale.high * 100.0).ceil() as u32),
-        reason: reason.map(Text::as_str).map(sentence),
     }
 }

@@ -1,7 +1,7 @@
 //! The sheet of a comparison: the change from a base run to each other run, and what differed.
 
 use super::run::transposed;
-use super::{List, Note, Row, Sheet, Table, Tile, Tone, load_axis, notes};
+use super::{List, Note, Row, Sheet, Table, Tile, Tone, load_axis, load_labels, notes};
 use crate::analysis::{self, Cell, Change, Comparison, Difference, Group, Pair, Position, Verdict};
 use crate::model::{Metric, Phase, human};
 use crate::render::Subject;
@@ -121,7 +121,7 @@ fn table(comparison: &Comparison, labels: &Labels, phase: Phase, metric: Metric)
         ),
         row_axis: "Context",
         column_axis: load_axis(&loads),
-        columns: loads.iter().map(|load| load.label()).collect(),
+        columns: load_labels(&loads),
         rows: contexts.iter().map(row).collect(),
     };
     Some(if phase == Phase::Prefill && contexts.len() <= 8 { transposed(table) } else { table })

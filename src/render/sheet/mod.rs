@@ -153,3 +153,9 @@ pub fn load_axis(loads: &[Load]) -> &'static str {
         "Load"
     }
 }
+
+/// Beside arrival rates, a bare number would read as one more.
+pub fn load_labels(loads: &[Load]) -> Vec<String> {
+    let is_mixed = loads.iter().any(|load| load.at_once().is_none());
+    loads.iter().map(|load| load.label() + if is_mixed && load.at_once().is_some() { " at once" } else { "" }).collect()
+}

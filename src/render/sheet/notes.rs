@@ -14,7 +14,7 @@ pub fn for_export(subject: &Subject, metric: Metric) -> Vec<Note> {
     }
     notes.extend(ttft(subject).filter(|_| metric != Metric::Tbt));
     notes.extend(repeats(&subject.grid.cells));
-    notes.extend(reasons(subject));
+    notes.extend(reasons(subject, &subject.run.measurements));
     notes
 }
 
@@ -55,9 +55,9 @@ pub fn repeats(cells: &[Cell]) -> Option<Note> {
 }
 
 /// Why each measurement is not valid, and the remarks on valid ones. Cells with the same words share a line.
-pub fn reasons(subject: &Subject) -> Vec<Note> {
+pub fn reasons(subject: &Subject, measurements: &[Measurement]) -> Vec<Note> {
     let mut groups: std::collections::BTreeMap<(Status, &str), Vec<Position>> = Default::default();
-    for measurement in &subject.run.measurements {
+    for measurement in measurements {
         for (status, words) in said_of(measurement) {
             groups.entry((status, words)).or_default().push(Position::of(measurement));
         }

@@ -1,7 +1,7 @@
 //! The sheet of one run.
 
 use super::heat::Scale;
-use super::{Row, Sheet, Table, Tile, Tone, load_axis, notes};
+use super::{Row, Sheet, Table, Tile, Tone, load_axis, load_labels, notes};
 use crate::analysis::{Cell, Matrix, Reading};
 use crate::model::{Metric, Phase, human};
 use crate::render::Subject;
@@ -37,7 +37,7 @@ fn table(subject: &Subject, matrix: &Matrix, metric: Metric) -> Table {
         caption: caption(matrix, metric),
         row_axis: "Context",
         column_axis: load_axis(&matrix.loads),
-        columns: matrix.loads.iter().map(|load| load.label()).collect(),
+        columns: load_labels(&matrix.loads),
         rows: matrix.contexts.iter().map(row).collect(),
     }
 }
@@ -98,8 +98,8 @@ fn spread(reading: Reading, left_out: u32) -> String {
         (1, 0) => String::new(),
         (1, _) => format!("n=1{of_all}"),
         (samples, _) => {
-            let half_range = (reading.high - reading.low) / reading.value * 50.0;
-            format!("±{}%, n={samples}{of_all}", human::tenths(half_range))
+            let half_range = (reading.high - reading.low) * 50.0 / reading.value;
+            format!("±{}%, n={samples}{of_all}", human::tenths((half_range * 10.0).ceil() / 10.0))
         }
     }
 }

@@ -133,3 +133,21 @@ fn huge_axes_are_refused() {
     let row = "{\"pp\": 1, \"tg\": 1, \"pl\": 1, \"speed_pp\": 1, \"speed_tg\": 1}\n";
     beside_a_good_file(row.repeat(16_385)).exits(1).says("16,384 measurements");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn each_limit_is_refused_within_a_gigabyte() {
+    let axis: Vec<u32> = (1..=100_000).collect();
+    let axes = json!({ "metadata": { "context_lengths": axis, "concurrency_levels": axis } });
+    for (content, limit) in [
+        (gzip(&vec![b' '; 1 << 20]).repeat(4096), "limit of 256 MiB"),
+        (vec![b'['; 4 << 20], "limit of 128"),
+        (lines(&[with(&sample("llm-inference-bench.json")[0], axes)]).into_bytes(), "256 values an axis"),
+    ] {
+        let project = Project::new();
+        project.write("bad.json", content);
+        let mut capped = std::process::Command::new("sh");
+        capped.args(["-c", "ulimit -d 1000000; exec \"$0\" show bad.json", env!("CARGO_BIN_EXE_speedmatrix")]);
+        Output::of(capped.current_dir(project.path(""))).exits(2).says(limit);
+    }
+}

@@ -34,7 +34,7 @@ fn each_status_is_a_word_with_its_reason_and_only_valid_cells_lead() {
 #[test]
 fn the_legend_explains_only_what_occurs() {
     let page = Page::of_run(&project_with(&[cell(0, 1, 50.0), gap(0, 2, "looped", "repeats")]), "run");
-    assert_eq!(page.texts("#decode .legend b"), ["Looped:", "✓:"]);
+    assert_eq!(page.texts("#decode .legend b"), ["Looped:"]);
 }
 
 #[test]
