@@ -49,7 +49,8 @@ function changeOf(pair, metric, higherIsBetter) {
   /** @param {typeof baseRange} range @param {number} value */
   const covers = (range, value) => range !== null && range.low <= value && value <= range.high;
   const percent = ((next - base) / base) * 100;
-  const verdict = verdictOf(percent, higherIsBetter, covers(baseRange, next) || covers(nextRange, base));
+  const isSmall = nextRange !== null && Math.abs(next - base) <= (nextRange.high - nextRange.low) / 2;
+  const verdict = verdictOf(percent, higherIsBetter, covers(baseRange, next) || (covers(nextRange, base) && isSmall));
   return Number.isFinite(percent) ? { base, next, percent, verdict, isOneSample: !baseRange && !nextRange } : null;
 }
 

@@ -85,7 +85,7 @@ function notesOn(pairs, labels, whose) {
     [!changes.length, "Nothing in common", "no cell is valid in both runs at the same phase, context and load."],
     [lost.length, "Lost", `${counted(lost.length, "cell")} valid only in the base (${describeCells(lost, labels)}).`],
     [gained.length, "Gained", `${counted(gained.length, "cell")} not valid in the base (${describeCells(gained, labels)}).`],
-    [changes.some((change) => change.verdict === "noise"), "Noise", "one run's figure lies within the range of the other's repeats."],
+    [changes.some((change) => change.verdict === "noise"), "Noise", "the change lies within the spread of the repeats."],
     [changes.some((change) => change.isOneSample), "One sample", `${which} measured once, so a small change may be noise.`],
   ];
   return notes.filter(([applies]) => applies).map(([, term, text]) => [whose + term, text]);

@@ -7,7 +7,7 @@ use crate::model::{Metric, Phase};
 pub enum Verdict {
     Better,
     Worse,
-    /// One run's figure lies within the other's repeats.
+    /// Within the spread of the repeats.
     Noise,
     Same,
 }
@@ -46,9 +46,11 @@ impl Change {
     fn of(metric: Metric, base: Reading, new: Reading) -> Option<Self> {
         let percent = (new.value - base.value) / base.value * 100.0;
         let covers = |spread: Reading, value| spread.samples > 1 && (spread.low..=spread.high).contains(&value);
+        // Without this bound, one lucky repeat of the new run would excuse any drop.
+        let is_small = (new.value - base.value).abs() <= (new.high - new.low) / 2.0;
         let verdict = match Verdict::of(metric, percent) {
             Verdict::Same => Verdict::Same,
-            _ if covers(base, new.value) || covers(new, base.value) => Verdict::Noise,
+            _ if covers(base, new.value) || (covers(new, base.value) && is_small) => Verdict::Noise,
             verdict => verdict,
         };
         percent.is_finite().then_some(Self { base, new, percent, verdict })
@@ -84,6 +86,12 @@ impl Pair<'_> {
 
     pub fn is_lost(&self) -> bool {
         self.base.is_some_and(Cell::is_valid) && !self.new.is_some_and(Cell::is_valid)
+    }
+
+    /// Still valid, but only by a minority of its repeats.
+    pub fn has_become_unreliable(&self) -> bool {
+        let is_reliable = |cell: &Cell| cell.valid(Metric::Total).map(|total| total.samples >= cell.left_out);
+        self.base.and_then(is_reliable) == Some(true) && self.new.and_then(is_reliable) == Some(false)
     }
 
     pub fn is_gained(&self) -> bool {

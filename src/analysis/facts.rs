@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::launch;
-use crate::model::{CacheState, Gigabytes, Run, Text, Tokens, human};
+use super::{Grid, launch};
+use crate::model::{CacheState, Gigabytes, Metric, Run, Text, Tokens, human};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
@@ -36,9 +36,14 @@ pub struct Fact {
 }
 
 /// Everything known about the setup, with each flag and variable of the launch command.
-pub fn facts(run: &Run) -> Vec<Fact> {
+pub fn facts(run: &Run, grid: &Grid) -> Vec<Fact> {
     let launch = run.engine.launch_command.iter().flat_map(|command| launch::settings(command));
+    let is_mean =
+        |metric: &Metric| grid.cells.iter().any(|cell| cell.valid(*metric).is_some_and(|value| value.is_mean));
+    let means: Vec<&str> = Metric::ALL.into_iter().filter(is_mean).map(Metric::name).collect();
+    let value = if means.is_empty() { "none".into() } else { means.join(", ") };
     let mut facts = setup_facts(run);
+    facts.push(Fact { group: Group::Method, name: "Means in place of medians".into(), value });
     facts.extend(launch.map(|(name, value)| Fact { group: Group::Launch, name, value }));
     facts
 }

@@ -8,6 +8,9 @@ const COMMAND: &str = "Command";
 /// Container switches, which are often followed by a word that is not their value.
 const SWITCHES: [&str; 8] = ["--rm", "-d", "--detach", "-i", "-it", "-itd", "--init", "--privileged"];
 
+/// How the engines' switches begin.
+const SWITCH_VERBS: [&str; 6] = ["--allow-", "--disable-", "--enable-", "--enforce-", "--no-", "--trust-"];
+
 /// Each flag and variable with its values, sorted by name.
 pub fn settings(command: &str) -> Vec<(String, String)> {
     let mut settings: BTreeMap<String, Vec<String>> = BTreeMap::new();
@@ -21,10 +24,12 @@ pub fn settings(command: &str) -> Vec<(String, String)> {
         }
         if let Some((name, value)) = variable(word) {
             settings.insert(name.into(), vec![value.into()]);
+        } else if let Some(name) = word.strip_suffix(':').filter(|name| is_compose_variable(name)) {
+            settings.insert(name.into(), words.next().into_iter().collect());
         } else if is_flag(word) {
             let (name, attached) =
                 word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value.into())));
-            let first = attached.or_else(|| words.next_if(|next| !is_flag(next) && !SWITCHES.contains(&name)));
+            let first = attached.or_else(|| words.next_if(|next| is_value_of(name, next)));
             let more_numbers = std::iter::from_fn(|| words.next_if(|next| next.parse::<f64>().is_ok()));
             let value = first.into_iter().chain(more_numbers).collect::<Vec<_>>().join(" ");
             settings.entry(name.replace('_', "-")).or_default().push(if value.is_empty() {
@@ -40,7 +45,10 @@ pub fn settings(command: &str) -> Vec<(String, String)> {
         settings.insert(COMMAND.into(), vec![program.join(" ")]);
     }
     let joined = settings.into_iter().map(|(name, mut values)| {
-        values.sort();
+        // Mounts and ports add up in any order; of a plain option given twice, the last counts.
+        if values.iter().all(|value| value.contains([':', '=', '/'])) {
+            values.sort();
+        }
         (name, values.join(", "))
     });
     joined.collect()
@@ -48,6 +56,15 @@ pub fn settings(command: &str) -> Vec<(String, String)> {
 
 fn is_flag(word: &str) -> bool {
     word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphabetic)
+}
+
+fn is_value_of(flag: &str, word: &str) -> bool {
+    let is_switch = SWITCHES.contains(&flag) || SWITCH_VERBS.iter().any(|verb| flag.starts_with(verb));
+    !is_flag(word) && (!is_switch || matches!(word.to_lowercase().as_str(), "true" | "false" | "on" | "off"))
+}
+
+fn is_compose_variable(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
 }
 
 fn variable(word: &str) -> Option<(&str, &str)> {
@@ -100,6 +117,13 @@ mod tests {
         ] {
             assert_eq!(settings(same), plain, "{same}");
         }
+    }
+
+    #[test]
+    fn switches_take_no_value_and_the_last_of_two_values_counts() {
+        assert_eq!(settings("serve --enforce-eager m"), settings("serve m --enforce-eager"));
+        assert_eq!(settings("A: 1\nB: 2"), settings("B: 2\nA: 1"));
+        assert_ne!(settings("--tp 2 --tp 4"), settings("--tp 4 --tp 2"));
     }
 
     #[test]

@@ -39,7 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Finish> {
-    refuse_overwriting(args.out.as_deref(), &[&args.base, &args.new])?;
+    refuse_overwriting(args.out.as_deref())?;
     let ((base, base_damaged), (new, new_damaged)) = (one_run(&args.base)?, one_run(&args.new)?);
     ensure!(
         Comparison::of(&base.grid, &new.grid).has_common_ground(),

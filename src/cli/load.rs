@@ -34,13 +34,10 @@ impl Loaded {
     }
 }
 
-/// Result files are only ever read, so an export must not land on one that it came from.
-pub fn refuse_overwriting(out: Option<&Path>, inputs: &[impl AsRef<Path>]) -> anyhow::Result<()> {
-    let Some(out) = out else { return Ok(()) };
-    let Ok(target) = out.canonicalize() else { return Ok(()) };
-    let is_inside =
-        inputs.iter().any(|input| input.as_ref().canonicalize().is_ok_and(|input| target.starts_with(input)));
-    let is_result = is_inside && crate::formats::read_file(&target).is_ok();
-    ensure!(!is_result, "{}: this is a result that is being read; give --out another name", out.display());
+/// Result files are only ever read. An earlier export in JSON is one too, so it is refused like any other.
+pub fn refuse_overwriting(out: Option<&Path>) -> anyhow::Result<()> {
+    let Some(out) = out.filter(|out| out.is_file()) else { return Ok(()) };
+    let is_result = crate::formats::read_file(out).is_ok();
+    ensure!(!is_result, "{}: this file holds a result; remove it first, or give --out another name", out.display());
     Ok(())
 }

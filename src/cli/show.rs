@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Finish> {
-    refuse_overwriting(args.out.as_deref(), &args.paths)?;
+    refuse_overwriting(args.out.as_deref())?;
     let loaded = Loaded::from(&args.paths)?;
     let bytes = if args.format == Format::Table && args.out.is_none() {
         let tables = loaded.runs.iter().map(|subject| render::terminal(subject, args.metric, output::width()));

@@ -75,6 +75,20 @@ fn the_gate_fails_a_lost_cell() {
 }
 
 #[test]
+fn the_gate_fails_a_cell_whose_repeats_mostly_fail() {
+    let failed = gap(0, 1, "failed", "crashed");
+    let output =
+        gate(&[cell(0, 1, 100.0)], &[cell(0, 1, 100.0), failed.clone(), failed]).exits(1).says("most of its repeats");
+    assert!(output.stdout.contains("Repeats that were not valid are left out at 0 × 1"));
+}
+
+#[test]
+fn a_mean_against_a_median_is_a_difference_of_method() {
+    let project = pair(&[cell(0, 1, 100.0)], &[with(cell(0, 1, 100.0), json!({ "ttft_statistic": "mean" }))]);
+    assert_eq!(compare(&project, &["--format", "json"]).exits(0).json()["methods_differ"], true);
+}
+
+#[test]
 fn runs_with_nothing_in_common_never_pass() {
     gate(&[cell(0, 1, 100.0)], &[cell(1024, 1, 100.0)]).exits(2).says("no valid cell in common");
     gate(&[cell(0, 1, 100.0)], &[with(cell(0, 1, 100.0), json!({ "phase": "end_to_end" }))]).exits(2);

@@ -26,8 +26,15 @@ const TEXT_KINDS: &[&str] = &[
 const ABOUT_A_SECRET: &[&str] =
     &["dir", "enabled", "file", "length", "name", "path", "required", "stdin", "ttl", "type"];
 
-/// A name that holds one of these is a switch.
-const SWITCHES: &[&str] = &["disable", "enable", "no", "skip"];
+/// After `KEY` or `TOKEN` in a variable's name, these make it a quantity.
+#[rustfmt::skip]
+const QUANTITIES: &[&str] = &[
+    "budget", "cache", "count", "dim", "id", "ids", "interval", "latency", "len", "limit", "pool", "ratio", "scale",
+    "size", "threshold", "timeout", "usage", "value",
+];
+
+/// A flag that holds one of these is a switch, and takes no value.
+const SWITCHES: &[&str] = &["allow", "disable", "enable", "no", "skip"];
 
 const ALWAYS_SECRET: &[&str] = &["secret", "password", "passwd", "passphrase", "credential"];
 
@@ -57,16 +64,19 @@ pub fn is_secret_name(name: &str) -> bool {
     let spelled = separate_words(name);
     let words: Vec<&str> = spelled.split_whitespace().collect();
     let Some(last) = words.last() else { return false };
-    if ABOUT_A_SECRET.contains(last) || words.iter().any(|word| SWITCHES.contains(word)) {
+    if ABOUT_A_SECRET.contains(last) || (name.starts_with('-') && words.iter().any(|word| SWITCHES.contains(word))) {
         return false;
     }
-    let shouted = words.len() > 1 && !name.contains(|c: char| c.is_ascii_lowercase());
+    let shouted = name != "PWD" && !name.contains(|c: char| c.is_ascii_lowercase());
     words.iter().enumerate().any(|(index, word)| {
         let before = index.checked_sub(1).map_or("", |index| words[index]);
         let is_last = index + 1 == words.len();
         let singular = word.strip_suffix('s').unwrap_or(word);
         match (*word, singular) {
             ("key" | "token", _) if is_last => !TEXT_KINDS.contains(&before),
+            ("key" | "token" | "keys", _) if shouted && !is_credential_kind(before) => {
+                !TEXT_KINDS.contains(&before) && !words[index..].iter().any(|after| QUANTITIES.contains(after))
+            }
             (_, "key" | "token") => is_credential_kind(before),
             ("auth" | "authorization" | "cookie", _) => is_last,
             ("pass" | "pwd" | "pat", _) => is_last && (shouted || is_credential_kind(before) || name == "--pass"),

@@ -13,8 +13,10 @@ pub fn homes(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for (at, _) in text.match_indices(['/', '\\']) {
         let rest = &text[at + 1..];
-        let end = if let Some(account) = ["home", "Users", "users"].iter().find_map(|name| under(rest, name)) {
-            let length = account_length(account, text[at..].starts_with('\\'));
+        let is_top = !text[..at].ends_with(is_segment_char);
+        let windows_or_mac = under(rest, "Users").or_else(|| under(rest, "users").filter(|_| is_top));
+        let end = if let Some(account) = windows_or_mac.or_else(|| under(rest, "home")) {
+            let length = account_length(account, windows_or_mac.is_some());
             (length > 0).then_some(text.len() - account.len() + length)
         } else {
             // After a colon, `/root` is the container's side of a volume and must stay as it is.
@@ -28,7 +30,8 @@ pub fn homes(text: &str) -> Vec<Range<usize>> {
 }
 
 fn under<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    Some(path.strip_prefix(folder)?.strip_prefix(['/', '\\'])?.trim_start_matches('\\'))
+    let numbered = path.strip_prefix(folder)?.trim_start_matches(|c: char| c.is_ascii_digit());
+    Some(numbered.strip_prefix(['/', '\\'])?.trim_start_matches('\\'))
 }
 
 fn is_segment_char(c: char) -> bool {
@@ -39,10 +42,14 @@ fn is_segment_char(c: char) -> bool {
 fn account_length(path: &str, windows: bool) -> usize {
     let up_to = |belongs: fn(char) -> bool| path.find(|c| !belongs(c)).unwrap_or(path.len());
     let spaced = up_to(|c| is_segment_char(c) || c == ' ');
-    if windows && path[spaced..].starts_with('\\') && !path[..spaced].contains(" -") {
+    if windows && path[spaced..].starts_with(['\\', '/']) && is_full_name(&path[..spaced]) {
         return spaced;
     }
     path[..up_to(is_segment_char)].trim_end_matches('.').len()
+}
+
+fn is_full_name(words: &str) -> bool {
+    words.split(' ').skip(1).all(|word| word.starts_with(char::is_uppercase))
 }
 
 /// Where the absolute path that runs through `at` begins. `None` for web addresses and relative paths.
@@ -52,7 +59,7 @@ fn path_start(text: &str, at: usize) -> Option<usize> {
     let start = near + text[near..at].trim_end_matches(|c| is_segment_char(c) || c == '/' || c == '\\').len();
     let (before, path) = text.split_at(start);
     if let Some(scheme) = before.strip_suffix(':') {
-        let letters = scheme.len() - scheme.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
+        let letters = scheme.len() - scheme.trim_end_matches(|c| is_segment_char(c) || c == '/').len();
         let is_drive = letters == 1 && scheme.ends_with(|c: char| c.is_ascii_alphabetic());
         if is_drive {
             return Some(start - 2);
@@ -70,15 +77,15 @@ fn path_start(text: &str, at: usize) -> Option<usize> {
 /// Hides hosts in URLs, `name:port` pairs and IP addresses. Loopback and `0.0.0.0` tell nothing, and stay.
 pub fn hide_addresses(text: &str) -> String {
     static CANDIDATES: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let after_a_cue = r#"(://(?:<redacted>@)?|\bhost(?:name)?=['"]?|-host[ =]|-addr[ =])([\w.-]+)"#;
-        let with_a_port = r"\b([A-Za-z][\w.-]*):\d{4,5}\b";
-        let numeric = r"\b\d{1,3}(?:\.\d{1,3}){3}\b|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*[0-9a-fA-F]\b";
+        let after_a_cue = r#"(://(?:<redacted>@)?|\bhost(?:name)?=['"]?|[-_](?:host|addr|address)[ =])([\w.-]+)"#;
+        let with_a_port = r"\b([A-Za-z][\w.-]*):\d{4,5}\b|\b([\w.-]+\.(?:corp|internal|lan|local))\b";
+        let numeric = r"(?:==)?\b\d{1,3}(?:\.\d{1,3}){3}\b|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*[0-9a-fA-F]\b";
         Regex::new(&format!("{after_a_cue}|{with_a_port}|{numeric}")).ok()
     });
     let Some(candidates) = &*CANDIDATES else { return HOST.into() };
     let hidden = candidates.replace_all(text, |found: &Captures| {
         let whole = &found[0];
-        match (found.get(2), found.get(3)) {
+        match (found.get(2), found.get(3).or(found.get(4))) {
             (Some(host), _) if !tells_nothing(host.as_str()) => format!("{}{HOST}", &found[1]),
             (_, Some(host)) if !tells_nothing(host.as_str()) => format!("{HOST}{}", &whole[host.len()..]),
             (None, None) if address(whole).is_some() && !tells_nothing(whole) => HOST.into(),

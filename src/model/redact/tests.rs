@@ -190,3 +190,62 @@ proptest! {
         prop_assert!(!redact(&planted).contains("Zq9"), "{planted:?}");
     }
 }
+
+#[test]
+fn lists_of_variables_in_any_order() {
+    for marked in [
+        "- name: VLLM_API_KEY\n  value: >-\n    «abc»\n- name: TP\n  value: 2",
+        "- name: VLLM_API_KEY\n  # rotated\n  value: «a b»",
+        "- name: TP\n  value: 2\n- value: «abc»\n  name: VLLM_API_KEY\n- value: 4\n  name: PP",
+        "[{\"name\": \"TP\", \"value\": \"2\"}, {\"value\": \"«abc»\", \"name\": \"HF_TOKEN\"}]",
+        "VLLM_API_KEY: # live\n  «abc»\nX_API_KEY: |+\n  «abc»",
+        "API_KEYS=(\n  «one»\n  \"«two»\"\n)\nserve",
+        "{\"api_keys\":{\"«ann»\":\"«abc»\"},\"tp\":2}",
+    ] {
+        check(marked);
+    }
+}
+
+#[test]
+fn other_ways_to_set_or_pass_a_secret() {
+    for marked in [
+        "[Environment]::SetEnvironmentVariable(\"HF_TOKEN\",\"«abc»\",\"User\")",
+        "${env:HF_TOKEN} = '«abc»'",
+        "Set-Item -Path Env:HF_TOKEN -Value \"«abc»\"",
+        "setx /M HF_TOKEN «abc»\nset --export HF_TOKEN «abc»",
+        "os.environ.setdefault(\"VLLM_API_KEY\", \"«abc»\")",
+        "curl url \\\n  -u «me:abc» -ume:«abc»",
+        "echo «abc» | docker login --password-stdin",
+        "serve --api-key=«one» «two» «ab/cd.ef» -v",
+        "VLLM_KEY_PROD=«a» TOKEN_HF=«b» VLLM_KEYS=«c» PASS=«d» NO_LIMIT_API_KEY=«e»",
+        "`HF_TOKEN`: «abc»\n`VLLM_API_KEY`=«abc»\n`--api-key` `«abc»` works\n| HF_TOKEN | «abc» |",
+    ] {
+        check(marked);
+    }
+}
+
+#[test]
+fn what_follows_a_secret_stays() {
+    for marked in [
+        "start() {\n  serve --api-key «abc»\n  echo done\n}",
+        "  ExecStart=serve --api-key «abc»\n  Restart=always",
+        "export VLLM_API_KEY=«abc»;vllm serve m",
+        "--export=ALL,HF_TOKEN=«abc»,TP=4",
+        "bash -c 'serve --api-key '\\''«abc»'\\'' --port 1 --tp 2'",
+        "Pass --api-key to protect the server, or --api-key «abc» if you must.",
+        "vllm serve --allow-credentials Qwen/Qwen3-8B",
+        "- key: nvidia.com/gpu\nCost per 1M token = $0.20, ms/token = 12.5",
+        "--chat-template /etc/users/chat.jinja SGLANG_TOKEN_USAGE_LIMIT=0.9",
+    ] {
+        check(marked);
+    }
+}
+
+#[test]
+fn less_usual_homes_and_hosts() {
+    assert_eq!(redact("-v /srv/m:/home/ann/m /home2/ann /mnt/c/Users/Ann Lee/m"), "-v /srv/m:$HOME/m $HOME $HOME/m");
+    assert_eq!(
+        hide_addresses("--master_addr node7 --prefill n9.corp vllm==0.10.1.1"),
+        "--master_addr <host> --prefill <host> vllm==0.10.1.1"
+    );
+}

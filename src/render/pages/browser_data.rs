@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use super::assets::Asset;
 use crate::analysis::{self, Cell, Group};
-use crate::model::{Metric, Phase, Status, Text};
+use crate::model::{Metric, Phase, Status};
 use crate::render::Subject;
 use crate::render::markdown::Html;
+use crate::render::sheet::notes;
 
 /// Comparing two runs loads at most two shards, however large the site.
 const RUNS_IN_A_SHARD: usize = 250;
@@ -51,7 +52,7 @@ pub fn record(subject: &Subject) -> anyhow::Result<String> {
         title: String,
         subtitle: String,
         tool: Option<&'a str>,
-        caveats: Vec<&'a str>,
+        caveats: Vec<String>,
         facts: Vec<(u8, String, String)>,
         cells: Vec<CellRecord<'a>>,
     }
@@ -62,8 +63,11 @@ pub fn record(subject: &Subject) -> anyhow::Result<String> {
         title: subject.title(),
         subtitle: subject.subtitle(),
         tool: run.method.tool.as_deref(),
-        caveats: run.caveats.iter().map(Text::as_str).collect(),
-        facts: analysis::facts(run).into_iter().map(|fact| (fact.group as u8, fact.name, fact.value)).collect(),
+        caveats: notes::cautions(subject),
+        facts: analysis::facts(run, &subject.grid)
+            .into_iter()
+            .map(|fact| (fact.group as u8, fact.name, fact.value))
+            .collect(),
         cells: subject.grid.cells.iter().map(CellRecord).collect(),
     })?)
 }

@@ -38,7 +38,7 @@ pub fn sheet(title: Option<&str>, runs: &[&Subject], metric: Option<Metric>) -> 
     }
     sheet.notes.extend(legend.notes());
     for (subject, name) in runs.iter().zip(&names) {
-        sheet.notes.extend(notes::caveats(subject).into_iter().map(|note| Note::new(name, note.text)));
+        sheet.notes.extend(notes::cautions(subject).into_iter().map(|text| Note::new(name, text)));
     }
     sheet
 }
@@ -67,7 +67,7 @@ pub fn names(runs: &[&Subject]) -> Vec<String> {
 }
 
 pub fn differences(runs: &[&Subject]) -> Vec<Difference> {
-    analysis::differences(&runs.iter().map(|subject| analysis::facts(&subject.run)).collect::<Vec<_>>())
+    analysis::differences(&runs.iter().map(|subject| analysis::facts(&subject.run, &subject.grid)).collect::<Vec<_>>())
 }
 
 /// The matrices that a comparison can have. Prefill has only a speed and a TTFT.
@@ -184,7 +184,7 @@ impl Legend {
     fn notes(&self) -> impl Iterator<Item = Note> {
         let which = if self.repeated { "some cells were" } else { "each cell was" };
         let notes = [
-            self.noise.then(|| Note::new("Noise", "one run's figure lies within the range of the other's repeats.")),
+            self.noise.then(|| Note::new("Noise", "the change lies within the spread of the repeats.")),
             self.one_sample
                 .then(|| Note::new("One sample", format!("{which} measured once, so a small change may be noise."))),
             self.end_to_end.then(notes::end_to_end),
@@ -206,8 +206,10 @@ pub fn describe_drops(base: &Subject, new: &Subject, percent: f64) -> Vec<String
             from_to(metric, change)
         )
     });
-    let lost = comparison.pairs.iter().filter(|pair| pair.is_lost());
-    drops
-        .chain(lost.map(|pair| format!("{}: was valid, {}", labels.cell(pair.at), tile(pair, Metric::Total).sub)))
-        .collect()
+    let losses = comparison.pairs.iter().filter_map(|pair| {
+        let now = pair.is_lost().then(|| tile(pair, Metric::Total).sub);
+        let now = now.or_else(|| pair.has_become_unreliable().then(|| "now most of its repeats are not".into()))?;
+        Some(format!("{}: was valid, {now}", labels.cell(pair.at)))
+    });
+    drops.chain(losses).collect()
 }

@@ -22,6 +22,15 @@ pub fn caveats(subject: &Subject) -> Vec<Note> {
     subject.run.caveats.iter().map(|caveat| Note::new("Note", sentence(caveat))).collect()
 }
 
+/// What to know about a run whose own page is not at hand, as in a comparison or ranking.
+pub fn cautions(subject: &Subject) -> Vec<String> {
+    let thinned = subject.grid.cells.iter().filter(|cell| cell.is_valid() && cell.left_out > 0);
+    let thinned: Vec<Position> = thinned.map(|cell| cell.at).collect();
+    let left_out = (!thinned.is_empty())
+        .then(|| format!("Repeats that were not valid are left out at {}.", subject.labels.cells(&thinned, true)));
+    subject.run.caveats.iter().map(|caveat| sentence(caveat)).chain(left_out).collect()
+}
+
 /// Explains just the statuses that occur.
 pub fn statuses(cells: &[Cell]) -> impl Iterator<Item = Note> {
     let occurs = |status: &Status| *status != Status::Valid && cells.iter().any(|cell| cell.status == *status);

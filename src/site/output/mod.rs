@@ -62,7 +62,7 @@ impl Output {
         let manifest = Manifest::read(root).map_err(|error| cannot_write(root, error))?;
         let index = root.join("index.html");
         ensure!(
-            only_check || manifest.lists("index.html") || index.symlink_metadata().is_err(),
+            manifest.lists("index.html") || index.symlink_metadata().is_err(),
             "{}: speedmatrix did not write this file and will not replace it; move it, or choose another folder with --out",
             index.display()
         );
@@ -244,6 +244,9 @@ fn cannot_write(path: &Path, error: io::Error) -> anyhow::Error {
     let remedy = match error.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
             "free some space and build again"
+        }
+        ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
+            "it must be a folder, so choose another folder with --out"
         }
         _ => "make it writable, or choose another folder with --out",
     };

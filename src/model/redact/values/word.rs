@@ -47,6 +47,11 @@ fn ends_word(rest: &str) -> bool {
     if let Some(next_line) = rest.strip_prefix("\\\n") {
         return next_line.is_empty() || next_line.starts_with([' ', '\t', '\n', '-']);
     }
+    let next_variable =
+        rest.strip_prefix([',', ';']).map(|next| next.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '_'));
+    if next_variable.is_some_and(|after| after.starts_with('=') && rest.len() - after.len() > 2) {
+        return true;
+    }
     let ahead = &rest[..rest.floor_char_boundary(16)];
     let after = ahead.trim_start_matches([';', '&', '|', ',', ')', ']', '}', '`']);
     let after = if after.len() < ahead.len() { after.trim_start_matches(['.', '"', '\'']) } else { after };
@@ -56,7 +61,8 @@ fn ends_word(rest: &str) -> bool {
 
 fn quotes(rest: &str) -> Option<(&'static str, &'static str)> {
     #[rustfmt::skip]
-    const PAIRS: [(&str, &str); 12] = [
+    const PAIRS: [(&str, &str); 14] = [
+        ("'\\''", "'\\''"), ("'\"'\"'", "'\"'\"'"),
         ("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("\\\"", "\\\""), ("“", "”"), ("‘", "’"),
         ("$(", ")"), ("${{", "}}"), ("${", "}"), ("$'", "'"), ("`", "`"),
     ];
