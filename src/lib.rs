@@ -32,6 +32,7 @@ mod analysis;
 mod api;
 mod catalog;
 mod cli;
+mod disk;
 mod embed;
 mod formats;
 mod model;

@@ -1,5 +1,6 @@
 //! A folder to runs, with their settings and slugs.
 
+mod comparison;
 mod find;
 mod names;
 mod read;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use crate::model::{Millis, Run, Speed, Text};
+pub use comparison::Candidate;
 use find::ResultFile;
 pub use slug::with_fingerprint as slug_with_fingerprint;
 use sweep::Piece;

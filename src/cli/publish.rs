@@ -53,7 +53,21 @@ pub fn run(Args { results, remote, branch, base_url, dry_run }: Args) -> anyhow:
         output::data(published.changes.iter().map(line).collect::<String>().as_bytes())?;
         output::message(&format!("Publishing {runs} would change {files} of {place}."));
     }
+    if !published.removed_runs.is_empty() {
+        output::warning(&removal(&published.removed_runs, dry_run));
+    }
     Ok(Finish::Done)
+}
+
+fn removal(folders: &[String], dry_run: bool) -> String {
+    const NAMED: usize = 5;
+    let verb = if dry_run { "would remove" } else { "removed" };
+    let named = folders[..folders.len().min(NAMED)].join(", ") + if folders.len() > NAMED { ", …" } else { "" };
+    format!(
+        "this {verb} {}: {named}\nA run's address comes from its path in the published folder. \
+         To keep old links working, publish the same folder as before, or set the run's `slug`.",
+        human::counted(folders.len(), "run page")
+    )
 }
 
 fn line(change: &Change) -> String {

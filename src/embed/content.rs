@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use super::request::{Form, Pick, Request};
 use super::sources::{Source, Sources};
-use crate::catalog::Entry;
+use crate::catalog::{Candidate, Entry};
 use crate::model::Metric;
 use crate::render::{self, Format, Subject};
 
@@ -31,6 +31,9 @@ pub fn of(request: &Request, document: &Path, sources: &mut Sources, images: &mu
         Pick::All => matrices(&sources.runs_of_file(&path)?, format, metric)?,
         Pick::Run(name) if path.is_dir() => matrices(&named(&sources.at(&path)?.entries, name)?, format, metric)?,
         Pick::Run(name) => matrices(&named(&sources.runs_of_file(&path)?, name)?, format, metric)?,
+        Pick::Comparison(_) if path.is_file() => {
+            bail!("`compare` takes runs from several files, so name the results folder in place of this file")
+        }
         Pick::Comparison(name) => comparison(&*sources.at(&path)?, name, format, metric)?,
     };
     if request.form != Form::Svg {
@@ -71,18 +74,11 @@ fn summary(source: &Source, request: &Request, format: Format) -> anyhow::Result
 fn comparison(source: &Source, name: &str, format: Format, metric: Metric) -> anyhow::Result<Export> {
     let listed = source.comparisons.iter().find(|listed| listed.name.as_str() == name || listed.slug == name);
     let listed = listed.with_context(|| format!("the settings have no `[[compare]]` named `{name}`"))?;
-    let mut subjects = Vec::new();
-    for run in &listed.runs {
-        let found = named(&source.entries, run)?;
-        ensure!(
-            found.len() == 1,
-            "`{run}` holds {} runs. List one by its slug, such as `{}`",
-            found.len(),
-            found[0].slug
-        );
-        ensure!(!found[0].draft, "`{run}` is a draft, so its comparison is not published");
-        subjects.push(subject(&found[0]));
-    }
+    let candidates: Vec<_> = (source.entries.iter())
+        .map(|entry| Candidate { slug: &entry.slug, aliases: &entry.aliases, run: (!entry.draft).then_some(entry) })
+        .collect();
+    let subjects: Vec<Subject> =
+        listed.runs_among(&candidates).map_err(anyhow::Error::msg)?.into_iter().map(subject).collect();
     let bytes =
         render::export_comparison(Some(&listed.name), &subjects.iter().collect::<Vec<_>>(), format, Some(metric))?;
     Ok(Export { bytes, slug: listed.slug.clone(), title: format!("{}: {}", listed.name, metric.name()) })

@@ -1,10 +1,8 @@
 //! A Markdown file's bytes, to be written back as they came.
 
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::Context;
-use tempfile::TempPath;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Encoding {
@@ -39,16 +37,4 @@ impl Encoding {
             Self::Utf16Big => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         }
     }
-}
-
-/// A finished file beside `path`, ready to take its place. It has the mode of `path`, or of any new file.
-pub fn stage(path: &Path, bytes: &[u8]) -> std::io::Result<TempPath> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    if let Ok(old) = path.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok(file.into_temp_path())
 }

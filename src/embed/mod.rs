@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 
 use crate::catalog::Problem;
+use crate::disk;
 use content::Images;
 use request::Request;
 use sources::Sources;
@@ -80,7 +81,7 @@ impl Plan {
         let unwritable = |path: &Path| format!("{}: cannot be written", path.display());
         let mut staged = Vec::new();
         for (path, bytes) in &self.writes {
-            staged.push((path, document::stage(path, bytes).with_context(|| unwritable(path))?));
+            staged.push((path, disk::stage(path, bytes).with_context(|| unwritable(path))?));
         }
         for (path, new) in staged {
             new.persist(path).map_err(|error| error.error).with_context(|| unwritable(path))?;

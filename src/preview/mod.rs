@@ -89,7 +89,7 @@ impl Preview {
 
     fn rebuild(&self, served: &Site) -> Rebuilt {
         let mut build = served.build.blocking_write();
-        let options = site::Options { drafts: self.drafts, ..site::Options::new(&served.folder) };
+        let options = site::Options { drafts: self.drafts, preview: true, ..site::Options::new(&served.folder) };
         let rebuilt = match Catalog::open(&self.results).and_then(|catalog| site::build(&catalog, &options)) {
             Ok(report) => Rebuilt { runs: Ok(report.runs), problems: report.problems },
             Err(error) => {

@@ -9,7 +9,7 @@ use anyhow::{anyhow, ensure};
 
 use crate::catalog::{Catalog, Problem, Severity};
 use crate::model::human;
-use crate::site::{self, NoRuns};
+use crate::site::{self, NoRuns, OutputError};
 use branch::Branch;
 pub use branch::{Change, ChangeKind};
 
@@ -23,6 +23,8 @@ pub struct Options<'a> {
 
 pub struct Publication {
     pub runs: usize,
+    /// The folders of the run pages that the branch had and now lacks.
+    pub removed_runs: Vec<String>,
     pub changes: Vec<Change>,
     /// `None` when nothing was pushed.
     pub commit: Option<String>,
@@ -37,10 +39,10 @@ pub fn publish(catalog: &Catalog, options: Options, problems: &mut Vec<Problem>)
         |path: &Path| path.strip_prefix(branch.folder()).ok().map(|file| Path::new(options.branch).join(file));
     let report = site::build(catalog, &build).map_err(|error| {
         problems.extend(error.downcast_ref::<NoRuns>().into_iter().flat_map(|none| none.problems.clone()));
-        let message = format!("{error:#}").replace(&*branch.folder().to_string_lossy(), options.branch);
-        anyhow!(message.replace("folder with --out", "--branch"))
+        let Some(fault) = error.downcast_ref::<OutputError>() else { return error };
+        anyhow!(fault.worded(&on_branch(&fault.path).unwrap_or(fault.path.clone()), "branch with --branch"))
     })?;
-    let damaged = report.count(Severity::Damaged);
+    let (damaged, removed_runs) = (report.count(Severity::Damaged), report.removed_runs());
     problems.extend(
         report
             .problems
@@ -52,5 +54,5 @@ pub fn publish(catalog: &Catalog, options: Options, problems: &mut Vec<Problem>)
     let changes = branch.stage()?;
     let message = format!("Publish {}", human::counted(report.runs, "run"));
     let commit = (!options.dry_run && !changes.is_empty()).then(|| branch.push(&message)).transpose()?;
-    Ok(Publication { runs: report.runs, changes, commit })
+    Ok(Publication { runs: report.runs, removed_runs, changes, commit })
 }

@@ -11,8 +11,8 @@ use anyhow::{bail, ensure};
 use crate::catalog::{Catalog, Entry, Problem, Severity};
 use crate::render::pages::{Site, assets::Asset};
 use output::Output;
-pub use output::write_whole;
-use routes::Summary;
+pub use output::{OutputError, write_whole};
+use routes::Draft;
 
 pub struct Options {
     pub out: PathBuf,
@@ -22,11 +22,13 @@ pub struct Options {
     pub check: bool,
     /// Include runs marked `draft`.
     pub drafts: bool,
+    /// The site will be read at the root of some host, whatever its base URL.
+    pub preview: bool,
 }
 
 impl Options {
     pub fn new(out: impl Into<PathBuf>) -> Self {
-        Self { out: out.into(), base_url: None, check: false, drafts: false }
+        Self { out: out.into(), base_url: None, check: false, drafts: false, preview: false }
     }
 }
 
@@ -40,6 +42,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// The folders, such as `runs/a/`, whose run page is gone.
+    pub fn removed_runs(&self) -> Vec<String> {
+        self.removed.iter().filter_map(|file| routes::run_of_page(file)).map(String::from).collect()
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.problems.iter().filter(|problem| problem.severity == severity).count()
     }
@@ -70,20 +77,30 @@ pub fn build_with_progress(
 
     let done = AtomicUsize::new(0);
     let (visited, mut problems) = catalog.visit(|entry: Entry| {
-        let summary = (options.drafts || !entry.draft).then(|| routes::run(&site, entry, &output));
+        let summary = if entry.draft && !options.drafts {
+            Err(Draft { slug: entry.slug, aliases: entry.aliases })
+        } else {
+            Ok(routes::run(&site, entry, &output))
+        };
         progress(done.fetch_add(1, Ordering::Relaxed) + 1);
         summary
     });
-    let drafts = visited.iter().filter(|summary| summary.is_none()).count();
-    let runs: Vec<Summary> = visited.into_iter().flatten().collect::<anyhow::Result<_>>()?;
+    let (mut runs, mut drafts) = (Vec::new(), Vec::new());
+    for run in visited {
+        match run {
+            Ok(written) => runs.push(written?),
+            Err(draft) => drafts.push(draft),
+        }
+    }
     if runs.is_empty() {
-        bail!(NoRuns { message: nothing_found(&catalog.root, drafts), problems });
+        bail!(NoRuns { message: nothing_found(&catalog.root, drafts.len()), problems });
     }
 
-    routes::shared_pages(&site, catalog, &runs, &output, &mut problems)?;
+    let home = if options.preview { Some("/") } else { site.base_url.as_deref() };
+    routes::shared_pages(&site, catalog, &runs, &drafts, home, &output, &mut problems)?;
     let changes = output.finish()?;
     problems.extend(changes.problems);
-    Ok(Report { runs: runs.len(), drafts, written: changes.written, removed: changes.removed, problems })
+    Ok(Report { runs: runs.len(), drafts: drafts.len(), written: changes.written, removed: changes.removed, problems })
 }
 
 fn describe(catalog: &Catalog, options: &Options) -> anyhow::Result<Site> {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::output::{File, Output};
 use crate::analysis::Targets;
-use crate::catalog::{self, Catalog, ComparisonSettings, Entry, Problem, Severity};
+use crate::catalog::{self, Candidate, Catalog, ComparisonSettings, Entry, Problem, Severity};
 use crate::formats;
 use crate::render::pages::{self, ComparisonLink, History, Site, assets};
 use crate::render::{self, MatrixFiles, Subject};
@@ -15,6 +15,17 @@ pub struct Summary {
     aliases: Vec<String>,
     /// For the scripts that rank and compare.
     record: String,
+}
+
+/// The names of a run that is left out, to explain a comparison that lists it.
+pub struct Draft {
+    pub slug: String,
+    pub aliases: Vec<String>,
+}
+
+/// The folder of the run whose page this file is.
+pub fn run_of_page(file: &str) -> Option<&str> {
+    file.strip_suffix("index.html").filter(|folder| folder.starts_with("runs/"))
 }
 
 pub fn run(site: &Site, entry: Entry, output: &Output) -> anyhow::Result<Summary> {
@@ -51,6 +62,8 @@ pub fn shared_pages(
     site: &Site,
     catalog: &Catalog,
     runs: &[Summary],
+    drafts: &[Draft],
+    home: Option<&str>,
     output: &Output,
     problems: &mut Vec<Problem>,
 ) -> anyhow::Result<()> {
@@ -63,9 +76,13 @@ pub fn shared_pages(
         output.put(folder, &[File::new(name, asset.text())])?;
     }
 
+    let shown =
+        runs.iter().map(|run| Candidate { slug: &run.subject.slug, aliases: &run.aliases, run: Some(&run.subject) });
+    let hidden = drafts.iter().map(|draft| Candidate { slug: &draft.slug, aliases: &draft.aliases, run: None });
+    let candidates: Vec<_> = shown.chain(hidden).collect();
     let mut links = Vec::new();
     for settings in &catalog.site.comparisons {
-        match compared_runs(settings, runs) {
+        match settings.runs_among(&candidates) {
             Ok(runs) => links.push(comparison(site, settings, &runs, output)?),
             Err(message) => {
                 problems.push(Problem {
@@ -82,7 +99,7 @@ pub fn shared_pages(
         rayon::join(|| histories(site, &subjects, output), || pages::index(site, &subjects, &shards));
     let histories = histories?;
 
-    let mut top = vec![File::new(".nojekyll", ""), File::new("404.html", pages::not_found(site)?)];
+    let mut top = vec![File::new(".nojekyll", ""), File::new("404.html", pages::not_found(site, home)?)];
     if let Some(base_url) = &site.base_url {
         let folders = (["", "compare/", "history/", "method/"].map(String::from).into_iter())
             .chain(subjects.iter().map(|subject| format!("runs/{}/", subject.slug)))
@@ -93,27 +110,6 @@ pub fn shared_pages(
     }
     top.push(File::new("index.html", index?));
     output.put("", &top)
-}
-
-fn compared_runs<'a>(settings: &ComparisonSettings, runs: &'a [Summary]) -> Result<Vec<&'a Subject>, String> {
-    let find = |wanted: &String| {
-        let name = &settings.name;
-        let named: Vec<&Summary> = runs.iter().filter(|summary| summary.aliases.contains(wanted)).collect();
-        match named.iter().find(|summary| named.len() == 1 || summary.subject.slug == *wanted) {
-            Some(summary) => Ok(&summary.subject),
-            None if named.is_empty() => Err(format!(
-                "[[compare]] \"{name}\": no published run is called \"{wanted}\"; give its path in the results folder, or its slug"
-            )),
-            None => {
-                let slugs: Vec<&str> = named.iter().map(|summary| summary.subject.slug.as_str()).collect();
-                Err(format!(
-                    "[[compare]] \"{name}\": \"{wanted}\" holds several runs; name one of {}",
-                    slugs.join(", ")
-                ))
-            }
-        }
-    };
-    settings.runs.iter().map(find).collect()
 }
 
 fn comparison(

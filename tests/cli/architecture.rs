@@ -3,7 +3,7 @@
 use crate::support::files_under;
 
 const ROWS: [&[&str]; 6] = [
-    &["model"],
+    &["model", "disk"],
     &["formats", "analysis", "runner"],
     &["catalog", "render"],
     &["site", "embed"],

@@ -156,10 +156,6 @@ fn a_named_comparison_gets_a_page_with_matrices_charts_and_embeds() {
     assert!(project.read("site/compare/three-ways/matrix.svg").contains("+50.0%"));
     assert_links_hold(&project.files("site"));
 
-    project
-        .write("results/third.toml", "draft = true")
-        .run(&["build"])
-        .exits(1)
-        .says("no published run is called \"third\"");
+    project.write("results/third.toml", "draft = true").run(&["build"]).exits(1).says("\"third\" is a draft");
     assert!(!project.path("site/compare/three-ways").exists());
 }

@@ -101,6 +101,8 @@ fn a_comparison_is_embedded_like_a_run() {
         embedded(&project);
         let written = String::from_utf8(project.files("docs").into_values().flatten().collect()).unwrap();
         assert!(written.contains("216.5") && written.contains("+20"), "{written}");
+        project.write("results/qwen/b.toml", "draft = true");
+        project.run(&["embed", "docs/page.md"]).exits(2).says("\"qwen/b.json\" is a draft");
     }
 }
 
@@ -141,6 +143,7 @@ fn any_fault_names_its_line_and_changes_no_file() {
         (pair("results/qwen metric=ttft"), "run=qwen--a"),
         (pair("results/qwen run=z"), "no run `z`"),
         (pair("results/qwen compare=z"), "no `[[compare]]` named `z`"),
+        (pair("results/c.json compare=z"), "name the results folder"),
         (pair("results/cut.json"), "cut.json"),
         (pair("results"), "cut.json"),
         (pair("results/other.json"), "other.json"),

@@ -175,6 +175,25 @@ fn keeps_history_and_other_files_and_removes_the_pages_of_removed_results() {
 }
 
 #[test]
+fn says_how_many_run_pages_it_removes() {
+    let repository = Repository::new();
+    assert!(!repository.publish(&[]).exits(0).stderr.contains("remove"));
+    repository.publish(&["results/qwen", "--dry-run"]).exits(0).says("would remove 2 run pages");
+    repository.publish(&["results/qwen"]).exits(0).says("removed 2 run pages: runs/a/, runs/qwen--b/");
+}
+
+#[test]
+fn another_site_on_the_branch_is_named_by_the_branch() {
+    let repository = Repository::new();
+    repository.0.write("work/index.html", "mine");
+    repository.commit("work");
+    repository.git("work", &["push", "origin", "main:gh-pages"]);
+    let index = std::path::Path::new("gh-pages").join("index.html");
+    let refusal = repository.publish(&[]).exits(2).says(&format!("error: {}: speedmatrix did not", index.display()));
+    refusal.says("or choose another branch with --branch");
+}
+
+#[test]
 fn pushes_nothing_when_a_page_would_vanish() {
     for (path, content) in [("a.json", &result("m", &[cell(0, 1, 5.0)])[..70]), ("a.toml", "draft = ")] {
         let repository = Repository::new();

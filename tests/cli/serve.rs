@@ -113,3 +113,11 @@ fn a_missing_folder_or_a_busy_port_is_refused_with_the_remedy() {
     preview.project.run(&["serve", "--port", &preview.address.port().to_string()]).exits(2).says("--port");
     preview.project.run(&["serve", "gone", "--port", "0"]).exits(2).says("gone: no such file or folder");
 }
+
+#[test]
+fn a_missing_page_links_to_the_preview_and_not_to_the_public_site() {
+    let preview = Preview::start();
+    preview.project.write("results/speedmatrix.toml", "[site]\ntitle = 'Lab'\nbase_url = 'https://example.org/speed/'");
+    let page = preview.page_once_it_has("/runs/gone/", "Lab has no page");
+    assert!(page.contains("href=\"/\"") && !page.contains("example.org"), "{page}");
+}

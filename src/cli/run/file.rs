@@ -1,12 +1,11 @@
 //! The result file of a run, which is whole at every moment.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use tempfile::NamedTempFile;
 
+use crate::disk;
 use crate::formats;
 use crate::model::{Date, Run, Status};
 use crate::runner;
@@ -57,11 +56,9 @@ impl ResultFile {
 
     fn write(&self, bytes: &[u8]) -> std::io::Result<()> {
         fs::create_dir_all(self.folder())?;
-        let mut draft = draft_in(self.folder())?;
-        draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
+        let draft = disk::stage(&self.path, bytes)?;
         let saved = if self.is_ours { draft.persist(&self.path) } else { draft.persist_noclobber(&self.path) };
-        saved.map(drop).map_err(|error| error.error)
+        saved.map_err(|error| error.error)
     }
 }
 
@@ -113,10 +110,5 @@ fn check_writable(folder: &Path) -> anyhow::Result<()> {
     let refusal = |error: std::io::Error| {
         anyhow::anyhow!("cannot write in {} ({}); give another place with --out", folder.display(), error.kind())
     };
-    draft_in(nearest).map(drop).map_err(refusal)
-}
-
-fn draft_in(folder: &Path) -> std::io::Result<NamedTempFile> {
-    // Made as any new file is, not with a temporary file's private permissions.
-    tempfile::Builder::new().prefix(".speedmatrix-").suffix(".tmp").make_in(folder, |path| fs::File::create_new(path))
+    tempfile::tempfile_in(nearest).map(drop).map_err(refusal)
 }

@@ -118,11 +118,12 @@ pub(super) fn embed(sheet: &Sheet) -> anyhow::Result<String> {
 }
 
 /// Hosts serve it at any depth, so it can load nothing by a relative path.
-pub fn not_found(site: &Site) -> anyhow::Result<String> {
+pub fn not_found(site: &Site, home: Option<&str>) -> anyhow::Result<String> {
     #[derive(Template)]
     #[template(path = "404.html")]
     struct Page<'a> {
         site: &'a Site,
+        home: Option<&'a str>,
     }
-    finish(&Page { site })
+    finish(&Page { site, home })
 }

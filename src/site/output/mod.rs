@@ -11,7 +11,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 
 use crate::catalog::{Problem, Severity};
 use lock::Lock;
@@ -19,6 +19,24 @@ use manifest::Manifest;
 
 /// Ends the name of a file or folder that is still being written.
 const UNFINISHED: &str = ".speedmatrix-part";
+
+/// A place in the output folder cannot be written.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", self.worded(&self.path, "folder with --out"))]
+pub struct OutputError {
+    pub path: PathBuf,
+    /// With its remedy.
+    fault: String,
+    avoidable_elsewhere: bool,
+}
+
+impl OutputError {
+    /// For a user who knows the place as `path`, and who can choose another `destination`.
+    pub fn worded(&self, path: &Path, destination: &str) -> String {
+        let message = format!("{}: {}", path.display(), self.fault);
+        if self.avoidable_elsewhere { format!("{message}, or choose another {destination}") } else { message }
+    }
+}
 
 pub struct File {
     name: String,
@@ -63,8 +81,11 @@ impl Output {
         let index = root.join("index.html");
         ensure!(
             manifest.lists("index.html") || index.symlink_metadata().is_err(),
-            "{}: speedmatrix did not write this file and will not replace it; move it, or choose another folder with --out",
-            index.display()
+            OutputError {
+                path: index,
+                fault: "speedmatrix did not write this file and will not replace it; move it".into(),
+                avoidable_elsewhere: true,
+            }
         );
         let output = Self { root: root.into(), only_check, manifest, state: Mutex::default(), _lock: lock };
         ["assets", "compare", "history", "method", "runs"]
@@ -152,8 +173,11 @@ impl Output {
         let Ok(metadata) = path.symlink_metadata() else { return Ok(false) };
         ensure!(
             metadata.is_dir(),
-            "{}: a link or a file stands where the site needs a folder; move it",
-            path.display()
+            OutputError {
+                path,
+                fault: "a link or a file stands where the site needs a folder; move it".into(),
+                avoidable_elsewhere: false,
+            }
         );
         Ok(true)
     }
@@ -241,14 +265,12 @@ fn discard(part: &Path) {
 }
 
 fn cannot_write(path: &Path, error: io::Error) -> anyhow::Error {
-    let remedy = match error.kind() {
+    let (remedy, avoidable_elsewhere) = match error.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-            "free some space and build again"
+            ("free some space and build again", false)
         }
-        ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
-            "it must be a folder, so choose another folder with --out"
-        }
-        _ => "make it writable, or choose another folder with --out",
+        ErrorKind::AlreadyExists | ErrorKind::NotADirectory => ("it must be a folder, so move it", true),
+        _ => ("make it writable", true),
     };
-    anyhow!("{}: cannot write: {error}; {remedy}", path.display())
+    OutputError { path: path.into(), fault: format!("cannot write: {error}; {remedy}"), avoidable_elsewhere }.into()
 }
