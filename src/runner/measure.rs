@@ -14,7 +14,7 @@ use super::lag::LagWatch;
 use super::plan::Limits;
 use super::prompt::{Prompt, Ruler};
 use super::stream::{self, Clock, Request};
-use super::sustain::{self, Load};
+use super::sustain::{self, Workload};
 use super::trace::{self, Trace};
 use super::verdict::{self, Calibration, Verdict};
 use crate::model::{Measurement, Outcome, Phase, Status, Text, human};
@@ -166,7 +166,7 @@ impl Meter {
             Err(reason) => return Verdict::failed(reason),
         };
         let patience = Duration::from_secs_f64(2.0 + 2.0 * longest_gap);
-        let load = Load { requests: self.requests(&prompts, max_tokens), seconds, patience };
+        let load = Workload { requests: self.requests(&prompts, max_tokens), seconds, patience };
         verdict::decode(context, sustain::sustain(&self.client, kind, load).await, self.greeting.calibration)
     }
 

@@ -29,7 +29,7 @@ pub struct Observation {
     pub lag: Option<Text>,
 }
 
-pub struct Load {
+pub struct Workload {
     /// One for each lane. A lane sends its request again whenever it ends.
     pub requests: Vec<Request>,
     pub seconds: f64,
@@ -43,7 +43,7 @@ enum News {
     Looped,
 }
 
-pub async fn sustain(client: &Arc<Client>, kind: Kind, load: Load) -> Observation {
+pub async fn sustain(client: &Arc<Client>, kind: Kind, load: Workload) -> Observation {
     let clock = Arc::new(Clock::start());
     let lag = LagWatch::start();
     let (stop, stopped) = watch::channel(());

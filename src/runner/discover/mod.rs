@@ -52,7 +52,7 @@ pub struct Gauges {
 pub async fn identify(client: &Client, wanted: Option<&str>, earlier: Option<&Text>) -> anyhow::Result<Identity> {
     let listing = client.models().await;
     if let Err(failure) = &listing
-        && (wanted.is_none() || failure.cause == Cause::Unreachable)
+        && (wanted.is_none() || matches!(failure.cause, Cause::Unreachable | Cause::Status(401)))
     {
         return Err(client.explain(failure));
     }

@@ -139,6 +139,34 @@ fn each_run_gets_a_name_of_its_own_and_ends_with_the_next_command() {
     assert!(names.len() == 2 && names.iter().all(|name| name.starts_with("tiny-3b-2")), "{names:?}");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn on_a_terminal_the_matrix_fills_in() {
+    use std::io::Read;
+
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+    use rustix::termios::{Winsize, tcsetwinsize};
+
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let screen = openpt(flags).unwrap();
+    unlockpt(&screen).unwrap();
+    tcsetwinsize(&screen, Winsize { ws_row: 40, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
+    let bench = Bench::new(Setup::default());
+    let mut command = bench.command(&with_decode_defaults("--concurrency 1,2"));
+    command.env("TERM", "xterm").env("NO_COLOR", "1").stdout(Stdio::null());
+    let mut child = command.stderr(ioctl_tiocgptpeer(&screen, flags).unwrap()).spawn().unwrap();
+    drop(command);
+    let mut shown = Vec::new();
+    // Ends with an error once the child has gone.
+    let _ = std::fs::File::from(screen).read_to_end(&mut shown);
+    assert!(child.wait().unwrap().success());
+
+    let shown = String::from_utf8(shown).unwrap();
+    let frame = |counter: &str| shown.split("\x1b[J").find(|frame| frame.contains(counter)).unwrap();
+    assert!(frame("[1/2] measuring").contains("s left") && !frame("[1/2] measuring").contains("ms TTFT"), "{shown}");
+    assert!(frame("[2/2] measuring").contains("ms TTFT"), "{shown}");
+}
+
 #[test]
 fn repeats_are_whole_passes() {
     let bench = Bench::new(Setup::default());
