@@ -29,7 +29,8 @@ jobs:
       - name: Pack
         run: |
           cp "target/release/speedmatrix${{ matrix.suffix }}" .
-          tar -czf "speedmatrix-${{ matrix.target }}.tar.gz" "speedmatrix${{ matrix.suffix }}" README.md LICENSE
+          cp "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/notosans-*/fonts/LICENSE_OFL.txt FONT-LICENSE
+          tar -czf "speedmatrix-${{ matrix.target }}.tar.gz" "speedmatrix${{ matrix.suffix }}" README.md LICENSE FONT-LICENSE
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -35,6 +35,11 @@ impl Subject {
         &all[all.partition_point(|m| Position::of(m) < at)..all.partition_point(|m| Position::of(m) <= at)]
     }
 
+    pub(super) fn measurements_of(&self, phase: Phase) -> &[Measurement] {
+        let all = &self.run.measurements;
+        &all[all.partition_point(|m| m.phase < phase)..all.partition_point(|m| m.phase <= phase)]
+    }
+
     /// Without its publisher or folder.
     pub fn model(&self) -> Option<&str> {
         let full = self.run.model.id.as_ref().or(self.run.model.served_name.as_ref())?;

@@ -1,4 +1,5 @@
 // For the build benchmark: the median seconds from opening a site's index until a search has filtered it.
+import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { launch } from "./chromium.js";
 
@@ -8,9 +9,14 @@ for (let round = 0; round < 5; round++) {
   const page = await browser.newPage();
   const start = performance.now();
   await page.goto(`${pathToFileURL(process.argv[2])}/index.html`);
-  await page.locator("[name=q]").fill("model-3b 4090");
-  await page.locator("#count", { hasText: " of " }).waitFor();
-  await page.evaluate(() => new Promise(requestAnimationFrame));
+  const count = await page.evaluate(async () => {
+    const box = document.querySelector("[name=q]");
+    box.value = "model-3b 4090";
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+    return document.querySelector("#count").textContent;
+  });
+  assert.match(count, / of /);
   times.push((performance.now() - start) / 1000);
   await page.close();
 }

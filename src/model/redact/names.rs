@@ -1,10 +1,11 @@
 //! Which flags, variables and keys name a secret. In this field most "tokens" are text, not credentials.
 
-/// Every secret name holds one of these where a value follows it.
+/// Every secret name holds one of these where a value follows it. The search is fast only while each has three
+/// letters that are rare in result files, so `token` is known by its end.
 #[rustfmt::skip]
 pub const CUES: &[&str] = &[
-    "key", "Key", "KEY", "ecret", "ECRET", "assw", "ASS", "assphrase", "redential", "REDENTIAL", "uthorization",
-    "TOKEN", "Token", "token\"", "token'", "token\\", "token=", "token:", "token ", "-hft",
+    "key", "Key", "KEY", "ecret", "ECRET", "ssw", "ASS", "ssphrase", "dential", "DENTIAL", "uthorization",
+    "TOKEN", "Token", "en\"", "en'", "en\\", "en=", "en:", "en ", "-hft",
 ];
 
 /// Before `key` or `token`, these make it a credential whatever follows.

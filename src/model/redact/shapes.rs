@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Every shape without a prefix holds one of these.
-pub const CUES: &[&str] = &["earer ", "@"];
+pub const CUES: &[&str] = &["earer ", "://", "PRIVATE"];
 
 /// A provider's prefix, and the fewest characters that follow it in a real token.
 #[rustfmt::skip]

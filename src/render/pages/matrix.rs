@@ -79,7 +79,8 @@ impl MatrixView {
         let notes = notes::statuses(matrix.cells)
             .chain((matrix.phase == Phase::EndToEnd).then(notes::end_to_end))
             .chain(notes::ttft(subject).filter(|_| matrix.has(Metric::Ttft)))
-            .chain(notes::repeats(matrix.cells));
+            .chain(notes::repeats(matrix.cells))
+            .chain(notes::remarks(subject, subject.measurements_of(matrix.phase)));
         Self {
             phase: matrix.phase,
             metrics: scales.iter().map(|(metric, scale)| MetricView::of(matrix, *metric, *scale)).collect(),

@@ -64,7 +64,6 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets) -> anyhow::Result<S
     let frame = Frame::new(site, folder, subject.title(), summary.collect::<Vec<_>>().join(" "));
     let matrices: Vec<_> = subject.grid.generation().collect();
     let (charts, prefill) = (charts(subject), subject.grid.phase(Phase::Prefill));
-    let prefill_rows = &run.measurements[..run.measurements.partition_point(|row| row.phase == Phase::Prefill)];
     finish(&Page {
         share: Share::of_run(&frame, subject),
         frame: Frame { script: Some(&assets::RUN_SCRIPT), has_card: true, ..frame },
@@ -79,7 +78,7 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets) -> anyhow::Result<S
         prefill: prefill.iter().map(|cell| prefill_card(subject, cell, Scale::of(prefill, Metric::Total))).collect(),
         prefill_notes: notes::statuses(prefill)
             .chain(notes::repeats(prefill))
-            .chain(notes::reasons(subject, prefill_rows))
+            .chain(notes::reasons(subject, subject.measurements_of(Phase::Prefill)))
             .collect(),
         capacities: matrices.iter().filter_map(|matrix| CapacityView::of(subject, matrix, targets)).collect(),
         charts,

@@ -65,9 +65,18 @@ pub fn repeats(cells: &[Cell]) -> Option<Note> {
 
 /// Why each measurement is not valid, and the remarks on valid ones. Cells with the same words share a line.
 pub fn reasons(subject: &Subject, measurements: &[Measurement]) -> Vec<Note> {
+    grouped(subject, measurements, |_| true)
+}
+
+/// Only the remarks, which qualify figures that are shown.
+pub fn remarks(subject: &Subject, measurements: &[Measurement]) -> Vec<Note> {
+    grouped(subject, measurements, |status| status == Status::Valid)
+}
+
+fn grouped(subject: &Subject, measurements: &[Measurement], is_wanted: fn(Status) -> bool) -> Vec<Note> {
     let mut groups: std::collections::BTreeMap<(Status, &str), Vec<Position>> = Default::default();
     for measurement in measurements {
-        for (status, words) in said_of(measurement) {
+        for (status, words) in said_of(measurement).filter(|(status, _)| is_wanted(*status)) {
             groups.entry((status, words)).or_default().push(Position::of(measurement));
         }
     }

@@ -38,6 +38,13 @@ fn the_legend_explains_only_what_occurs() {
 }
 
 #[test]
+fn a_remark_on_a_valid_cell_stands_under_the_matrix() {
+    let lagged = with(cell(0, 2, 90.0), json!({ "remarks": ["The client lagged."] }));
+    let page = Page::of_run(&project_with(&[cell(0, 1, 50.0), lagged]), "run");
+    assert_eq!(page.texts("#decode .legend li"), ["At 0 × 2: The client lagged."]);
+}
+
+#[test]
 fn bare_runs_leave_out_what_they_lack() {
     let prefill =
         json!({ "phase": "prefill", "context_tokens": 512, "concurrency": 1, "status": "valid", "total_tok_s": 900 });
