@@ -1,19 +1,21 @@
 //! Builds a part, keeping what a page shows and what sets runs apart in step.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Part;
 use super::fault::Fault;
 use super::json::Object;
 use super::limits::{MAX_SETUPS, within_limit};
+use super::serving::OUTPUT_TOKENS;
+use super::unknown::{Field, classify};
+use super::{Part, Sizes};
 use crate::model::{Detail, Measurement, Run, Text, human};
 
 /// Whatever goes in through its methods becomes part of the setup, from which a sweep's URL is drawn.
 pub struct Draft {
     pub run: Run,
+    pub sizes: Sizes,
     setup: Vec<Detail>,
     private_setup: u64,
 }
@@ -22,7 +24,7 @@ impl Draft {
     pub fn new(tool: &str) -> Self {
         let mut run = Run::default();
         run.method.tool = Some(Text::new(tool));
-        Self { run, setup: Vec::new(), private_setup: 0 }
+        Self { run, sizes: Sizes::default(), setup: Vec::new(), private_setup: 0 }
     }
 
     pub fn model(&mut self, id: Option<&str>) {
@@ -49,7 +51,7 @@ impl Draft {
 
     /// For a length that the test asked for.
     pub fn output_length(&mut self, tokens: Option<u64>) {
-        self.method_option("Output tokens", tokens.filter(|tokens| *tokens > 0).map(human::count));
+        self.method_option(OUTPUT_TOKENS, tokens.filter(|tokens| *tokens > 0).map(human::count));
     }
 
     /// Never shown. The order of the calls and the layout of the JSON do not matter.
@@ -61,73 +63,81 @@ impl Draft {
         }
     }
 
-    /// For a field that we do not know, which may be a setting of a later version or the user's own note.
-    /// Keeping runs apart for nothing costs a page; merging them wrongly invents a number.
-    pub fn unknown_field(&mut self, name: &str, value: &str) {
+    /// As [`Draft::private`], for a list or an object. An empty one is the same as none.
+    pub fn private_json(&mut self, name: &str, json: &str) {
+        const MOST_WORDS: usize = 1 << 16;
+        let words = json.split(|c: char| c.is_whitespace() || "[]{},:\"".contains(c)).filter(|word| !word.is_empty());
+        let words: Vec<&str> = words.take(MOST_WORDS).map(whole).collect();
+        self.private(name, (!words.is_empty()).then(|| words.join(",")));
+    }
+
+    /// Takes all of another draft's setup as private.
+    pub fn private_draft(&mut self, name: &str, other: &Self) {
+        other.setup.iter().for_each(|fact| self.private(&format!("{name}.{}", fact.name), Some(&fact.value)));
+        self.private(name, Some(other.private_setup.to_string()));
+    }
+
+    /// For a field that we do not know. Returns it if it is setup that a page may show.
+    pub fn unknown_field(&mut self, name: &str, value: &str) -> Option<Detail> {
         let value = whole(value);
-        let lower = name.to_ascii_lowercase();
-        let has_word = |list: &str| lower.split(['_', '.', '-', ':']).any(|word| is_among(word, list));
-        let decimals = value.split_once('.').filter(|_| value.parse::<f64>().is_ok()).map_or(0, |(_, rest)| rest.len());
-        if decimals > 4 || has_word(OF_ONE_CELL) || (name.ends_with("_id") && has_word(ID_OF_ONE_CELL)) {
-            return;
+        match classify(name, value) {
+            Field::Public => return self.fact(name, Some(value)).map(|value| Detail { name: Text::new(name), value }),
+            Field::Private => self.private(name, Some(value)),
+            Field::OfOneCell => {}
         }
-        if has_word(PRIVATE) || !is_plain(name) || !is_plain(value) {
-            self.private(name, Some(value));
-        } else {
-            self.fact(name, Some(value));
-        }
+        None
+    }
+
+    pub fn unknown_engine_option(&mut self, name: &str, value: &str) {
+        let option = self.unknown_field(name, value);
+        self.run.engine.options.extend(option);
+    }
+
+    pub fn unknown_method_option(&mut self, name: &str, value: &str) {
+        let option = self.unknown_field(name, value);
+        self.run.method.options.extend(option);
     }
 
     pub fn finish(self, sweeps: bool) -> Part {
-        Part { run: self.run, setup: self.setup, private_setup: self.private_setup, sweeps }
+        let Self { run, mut sizes, setup, private_setup } = self;
+        if let [cell] = &run.measurements[..] {
+            sizes.set_load(cell.load);
+        }
+        Part { started: run.date, run, setup, private_setup, sizes, sweeps }
     }
 }
-
-/// Words in the name of a field that holds a result or a clock.
-const OF_ONE_CELL: &str = "avg mean median std stddev samples throughput goodput latency ttft tpot itl e2el \
-    elapsed duration time timestamp date datetime started finished uuid pid seed";
-const ID_OF_ONE_CELL: &str = "run benchmark request trace job instance session test result";
-const PRIVATE: &str = "host hostname url uri addr address endpoint ip port server node machine cluster pod namespace \
-    user username owner author email account path dir file filename prompt prompts text response";
 
 /// Whether `word` is one of the words in `list`.
 pub fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-/// A short name or number, as opposed to a sentence, a path or an address.
-fn is_plain(text: &str) -> bool {
-    let is_dotted_name = text.matches('.').count() > 1 && !text.starts_with(|c: char| c.is_ascii_digit() || c == 'v');
-    text.len() <= 48
-        && text.split(' ').count() <= 4
-        && text.chars().all(|c| c.is_alphanumeric() || " ._-+".contains(c))
-        && !is_dotted_name
-        && Text::new(text).without_addresses().as_str() == text
-}
-
 /// `16.0` and `16` are one setting.
-fn whole(value: &str) -> &str {
+pub fn whole(value: &str) -> &str {
     value.strip_suffix(".0").filter(|digits| digits.parse::<i64>().is_ok()).unwrap_or(value)
 }
 
 /// Joins the rows of a file that have the same setup. The first tells the facts, the last the date.
 pub fn by_setup(rows: impl Iterator<Item = Result<Part, Fault>>) -> Result<Vec<Part>, Fault> {
     let mut parts: Vec<Part> = Vec::new();
-    let mut places = HashMap::new();
+    let mut places = HashMap::<_, Vec<usize>>::new();
     for row in within_limit(rows) {
         let row = row?;
         let mut setup = row.setup.clone();
         setup.sort_unstable();
-        match places.entry((setup, row.private_setup)) {
-            Entry::Vacant(_) if parts.len() == MAX_SETUPS => {
+        let alike = places.entry((setup, row.private_setup)).or_default();
+        match alike.iter().copied().find(|place| parts[*place].sizes.agree_with(&row.sizes)) {
+            None if parts.len() == MAX_SETUPS => {
                 return Err(Fault::Whole(format!("has more than the limit of {MAX_SETUPS} setups a file. Split it")));
             }
-            Entry::Vacant(place) => {
-                place.insert(parts.len());
+            None => {
+                alike.push(parts.len());
                 parts.push(row);
             }
-            Entry::Occupied(place) => {
-                let run = &mut parts[*place.get()].run;
+            Some(place) => {
+                let Part { run, sizes, started, .. } = &mut parts[place];
+                sizes.add(&row.sizes);
+                *started = started.iter().copied().chain(row.started).min();
                 run.date = run.date.max(row.run.date);
                 run.method.options.retain(|option| row.run.method.options.contains(option));
                 run.measurements.extend(row.run.measurements);
@@ -151,7 +161,8 @@ pub fn by_setup_of_each(
 
 /// For a format whose objects each hold a whole matrix. They merge only when asked, even within a file.
 pub fn whole_runs(objects: &[Object], run: fn(&Object) -> Result<Run, Fault>) -> Result<Vec<Part>, Fault> {
-    let part =
-        |(object, private_setup)| Ok(Part { run: run(object)?, setup: Vec::new(), private_setup, sweeps: false });
+    let part = |(object, private_setup)| {
+        Ok(Draft { run: run(object)?, sizes: Sizes::default(), setup: Vec::new(), private_setup }.finish(false))
+    };
     within_limit(objects.iter().zip(0..).map(part)).collect()
 }

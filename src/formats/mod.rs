@@ -11,6 +11,8 @@ mod own;
 mod readers;
 mod recognise;
 mod serving;
+mod sizes;
+mod unknown;
 mod verdict;
 
 use std::path::Path;
@@ -18,8 +20,10 @@ use std::path::Path;
 pub use encoding::decode_text;
 pub use limits::check_limits;
 pub use own::{to_json, to_json_with_records};
+pub use serving::OUTPUT_TOKENS;
+pub use sizes::Sizes;
 
-use crate::model::{Detail, Run, holds_secret};
+use crate::model::{Date, Detail, Run, holds_secret};
 
 /// What one file holds.
 #[derive(Debug, Default)]
@@ -39,6 +43,10 @@ pub struct Part {
     pub setup: Vec<Detail>,
     /// A fingerprint of setup facts that must match too but may not be shown, such as the server's address.
     pub private_setup: u64,
+    /// Parts are cells of one sweep only if these agree.
+    pub sizes: Sizes,
+    /// Of its first row, which appending to the file does not change.
+    pub started: Option<Date>,
     /// Whether the tool spreads one matrix over several files, which then merge unasked.
     pub sweeps: bool,
 }
@@ -72,11 +80,11 @@ pub fn tools() -> impl Iterator<Item = &'static Tool> {
 
 /// Reads a result file, within the size limit.
 pub fn read_file(path: &Path) -> Result<Reading, ReadError> {
-    read_bytes(encoding::load(path)?)
+    read_bytes(encoding::load(path)?, &path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 /// Reads the content of a result file. Touches nothing else.
-pub fn read_bytes(bytes: Vec<u8>) -> Result<Reading, ReadError> {
+pub fn read_bytes(bytes: Vec<u8>, file_name: &str) -> Result<Reading, ReadError> {
     let (text, encoding_warning) = encoding::decode_result(encoding::unpack(bytes)?)?;
     let secret_warning = holds_secret(&text).then(|| {
         "holds a key, token or password. It is left out of every output, but whoever gets this file can read it: \
@@ -84,7 +92,7 @@ pub fn read_bytes(bytes: Vec<u8>) -> Result<Reading, ReadError> {
             .to_owned()
     });
     let mut text = text.into_bytes();
-    let findings = recognise::read(&mut text).map_err(|fault| fault.locate(&text))?;
+    let findings = recognise::read(&mut text, file_name).map_err(|fault| fault.locate(&text))?;
     findings.parts.iter().try_for_each(|part| check_limits(&part.run))?;
     let losses = findings.losses.into_iter().map(|loss| loss.locate(&text).to_string());
     Ok(Reading { parts: findings.parts, warnings: losses.chain(encoding_warning).chain(secret_warning).collect() })

@@ -26,8 +26,8 @@ struct Sorted<'a> {
     cut_off: Option<(usize, Fault)>,
 }
 
-pub fn read(text: &mut [u8]) -> Result<Findings, Fault> {
-    let sorted = sort(text)?;
+pub fn read(text: &mut [u8], file_name: &str) -> Result<Findings, Fault> {
+    let sorted = sort(text, file_name)?;
     if sorted.known.iter().any(|objects| !objects.is_empty()) {
         return read_known(sorted);
     }
@@ -47,7 +47,7 @@ pub fn read(text: &mut [u8]) -> Result<Findings, Fault> {
     }
 }
 
-fn sort(text: &mut [u8]) -> Result<Sorted<'_>, Fault> {
+fn sort<'a>(text: &'a mut [u8], file_name: &'a str) -> Result<Sorted<'a>, Fault> {
     let mut sorted = Sorted { known: FORMATS.iter().map(|_| Vec::new()).collect(), unknown: Vec::new(), cut_off: None };
     let mut scanner = Scanner::new(text);
     while let Some(piece) = scanner.next_piece()? {
@@ -63,7 +63,7 @@ fn sort(text: &mut [u8]) -> Result<Sorted<'_>, Fault> {
             Some((_, objects)) if objects.len() == MAX_MEASUREMENTS => {
                 return Err(Fault::Whole(too_many_measurements()));
             }
-            Some((_, objects)) => objects.push(object),
+            Some((_, objects)) => objects.push(object.in_file(file_name)),
             None if is_quoted => {}
             None => {
                 object.check_syntax()?;

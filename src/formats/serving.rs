@@ -4,20 +4,24 @@ use super::draft::Draft;
 use super::json::Number;
 use super::verdict::judge;
 use crate::model::{
-    Detail, Figures, Latency, Load, Measurement, Millis, Outcome, Phase, RequestRate, Statistic, Text, Tokens, human,
+    Figures, Latency, Load, Measurement, Millis, Outcome, Phase, RequestRate, Statistic, Text, Tokens, human,
 };
+
+pub const OUTPUT_TOKENS: &str = "Output tokens";
 
 /// One end-to-end cell, as far as its tool recorded it.
 pub struct Batch {
     pub load: Load,
     pub mean_input: Option<f64>,
+    /// The mean that the lengths were drawn around, where the tool draws them at random.
+    pub expected_input: Option<f64>,
     pub figures: Figures,
     pub remarks: Vec<Text>,
 }
 
 impl Batch {
     pub fn new(load: Load, mean_input: Option<f64>, figures: Figures) -> Self {
-        Self { load, mean_input, figures, remarks: Vec::new() }
+        Self { load, mean_input, expected_input: None, figures, remarks: Vec::new() }
     }
 
     pub fn remark(&mut self, sentence: &str) {
@@ -34,7 +38,7 @@ impl Batch {
     }
 
     /// Without streaming, the first token arrives with the last, and the tools report that as a latency.
-    pub fn drop_unstreamed_latencies(&mut self, whole_request: Option<Millis>) {
+    pub fn drop_unstreamed_latencies(&mut self, draft: &mut Draft, whole_request: Option<Millis>) {
         const SHORTEST_REAL_GAP_MS: f64 = 0.01;
         let Figures { ttft, tbt, output_tokens, completed, .. } = self.figures;
         let has_later_tokens = output_tokens.map(|tokens| tokens.0) > completed;
@@ -44,13 +48,16 @@ impl Batch {
         };
         if has_later_tokens && came_at_once {
             (self.figures.ttft, self.figures.tbt) = (None, None);
+            unstreamed(draft);
             self.remark("Answers were not streamed, so there are no latencies for single tokens.");
         }
     }
 
     pub fn finish(mut self) -> Measurement {
-        let context = Number(self.mean_input).rounded().filter(|tokens| *tokens > 0).map(Tokens);
-        self.figures.prompt_tokens = context;
+        let tokens = |mean| Number(mean).rounded().filter(|tokens| *tokens > 0).map(Tokens);
+        let is_borne_out = |expected: &f64| self.mean_input.is_none_or(|mean| (mean - expected).abs() <= 0.1 * mean);
+        let context = tokens(self.expected_input.filter(is_borne_out).or(self.mean_input));
+        self.figures.prompt_tokens = tokens(self.mean_input);
         let outcome = match (self.figures.completed, self.figures.failed, self.figures.total) {
             (Some(0), Some(failed @ 2..), _) => fail(&format!("all {} requests failed", human::count(failed))),
             (Some(0), ..) => fail("no request completed"),
@@ -60,6 +67,10 @@ impl Batch {
         let remarks = if outcome.figures().is_some() { self.remarks } else { Vec::new() };
         Measurement { remarks, ..Measurement::new(Phase::EndToEnd, context, self.load, outcome) }
     }
+}
+
+pub fn unstreamed(draft: &mut Draft) {
+    draft.method_option("Streaming", Some("No"));
 }
 
 fn fail(reason: &str) -> Outcome {
@@ -119,15 +130,23 @@ pub fn mean(total: Number, count: Option<u64>) -> Option<f64> {
 /// For a file that has only the mean, which differs a little between the cells of one sweep.
 pub fn mean_output_length(draft: &mut Draft, mean: Option<f64>) {
     let Some(mean) = mean.filter(|mean| *mean < 1e9) else { return };
-    let usual = usual_length(mean);
-    let is_near = (mean - usual as f64).abs() <= 0.03 * usual as f64;
-    if !is_near && (mean % 10.0 == 0.0 || mean % 16.0 == 0.0) {
+    if !is_usual(mean) && (mean % 10.0 == 0.0 || mean % 16.0 == 0.0) {
         return draft.output_length(Some(mean as u64));
     }
-    draft.fact("Output tokens", Some(format!("about {}", human::count(usual))));
+    draft.fact(OUTPUT_TOKENS, Some(format!("about {}", human::count(usual_length(mean)))));
+    draft.sizes.mean_outputs.push(mean);
+}
+
+/// A mean length in words, to two digits.
+pub fn about(mean: f64) -> String {
     let step = 10f64.powf((mean.log10().floor() - 1.0).max(0.0));
-    let shown = if is_near { usual } else { ((mean / step).round() * step) as u64 };
-    draft.run.method.options.extend(Detail::new("Output tokens", &format!("about {}", human::count(shown))));
+    let shown = if is_usual(mean) { usual_length(mean) } else { ((mean / step).round() * step) as u64 };
+    format!("about {}", human::count(shown))
+}
+
+fn is_usual(mean: f64) -> bool {
+    let usual = usual_length(mean) as f64;
+    (mean - usual).abs() <= 0.03 * usual
 }
 
 /// The length that was probably asked for, from 100, 128, 160, 200, 256 and so on.

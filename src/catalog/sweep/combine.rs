@@ -3,24 +3,32 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::rows;
-use crate::formats::Part;
+use crate::formats::{Part, Sizes};
 use crate::model::{Detail, Measurement, Run, Text};
 
 /// The run, and the setup that all its parts share.
 pub fn combine(mut parts: Vec<Part>) -> (Run, Vec<Detail>) {
     let sweeps = parts.iter().all(|part| part.sweeps);
+    let (mut sizes, mut sizes_agree) = (Sizes::default(), true);
+    for part in &parts {
+        sizes_agree &= sizes.agree_with(&part.sizes);
+        sizes.add(&part.sizes);
+    }
     let is_alone = parts.len() == 1;
-    let (mut run, setup) = match parts.pop_if(|_| is_alone) {
+    let (mut run, mut setup) = match parts.pop_if(|_| is_alone) {
         Some(part) => (part.run, part.setup),
-        None => merge(parts),
+        None => merge(parts, sizes_agree),
     };
+    run.method.options.splice(0..0, sizes.method_options());
+    let facts: Vec<Detail> = sizes.facts().filter(|fact| !setup.contains(fact)).collect();
+    setup.extend(facts);
     if sweeps {
         rows::align(&mut run.measurements);
     }
     (run, setup)
 }
 
-fn merge(mut parts: Vec<Part>) -> (Run, Vec<Detail>) {
+fn merge(mut parts: Vec<Part>, sizes_agree: bool) -> (Run, Vec<Detail>) {
     let measurements = without_copies(parts.iter_mut().map(|part| std::mem::take(&mut part.run.measurements)));
     let runs = || parts.iter().map(|part| &part.run);
     let mut run = Run {
@@ -57,7 +65,8 @@ fn merge(mut parts: Vec<Part>) -> (Run, Vec<Detail>) {
     }
     let setup = shared(parts.iter().map(|part| &part.setup));
     let differing = parts.iter().flat_map(|part| &part.setup).filter(|fact| !setup.contains(fact));
-    let differing = join(&distinct(differing.map(|fact| &fact.name)), ", ");
+    let sizes = (!sizes_agree).then(|| Text::new("test sizes"));
+    let differing = join(&distinct(differing.map(|fact| &fact.name).chain(&sizes)), ", ");
     if !differing.is_empty() {
         run.caveats.push(Text::new(&format!("Merged on request from files that differ in: {differing}.")));
     }

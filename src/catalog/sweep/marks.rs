@@ -85,6 +85,10 @@ pub fn find(name: &str, run: &Run, known: &[Mark]) -> Vec<Mark> {
     finder.marks
 }
 
+pub fn numbers(name: &str) -> impl Iterator<Item = f64> {
+    words(name).into_iter().filter_map(|word| word.number)
+}
+
 struct Finder<'a> {
     name: &'a str,
     words: &'a [Word],
@@ -132,7 +136,9 @@ impl Finder<'_> {
                 _ => None,
             };
         };
-        let is_numbering = at == 0 && stands_alone && word.text.starts_with('0') && !word.text.contains('.');
+        // `070` and `090` are more often fractions, and a name that is only a number may be anything.
+        let is_padded = word.text.starts_with('0') && !word.text.contains('.') && number < 50.0;
+        let is_numbering = at == 0 && stands_alone && is_padded && self.words.len() > 1;
         let is_copy = self.name[..word.span.start].ends_with('(') && &self.name[word.span.end..] == ")";
         if (is_numbering || is_copy) && is_small(self.run, number) {
             return Some((Kind::Counter, at..at + 1));
@@ -259,10 +265,14 @@ fn is_rate(run: &Run, number: f64) -> bool {
     })
 }
 
+/// A test that failed altogether has no count to check, but a small number is more likely of nodes.
 fn is_request_count(run: &Run, number: f64) -> bool {
-    let mut figures = run.measurements.iter().filter_map(|measurement| measurement.outcome.figures());
-    figures
-        .any(|figures| figures.completed.is_some_and(|done| done as f64 + figures.failed.unwrap_or(0) as f64 == number))
+    run.measurements.iter().any(|measurement| match measurement.outcome.figures() {
+        Some(figures) => {
+            figures.completed.is_some_and(|done| done as f64 + figures.failed.unwrap_or(0) as f64 == number)
+        }
+        None => number >= f64::from(measurement.load.at_once().unwrap_or(0).max(10)),
+    })
 }
 
 fn lengths(run: &Run) -> impl Iterator<Item = f64> {

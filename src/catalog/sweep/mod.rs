@@ -1,13 +1,15 @@
 //! Cells spread over files become runs. A wrong merge invents a number, so whatever is in doubt stays apart.
 
 mod combine;
+mod failed;
+mod groups;
 mod marks;
 mod piece;
 mod rows;
 mod stem;
 mod variant;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
@@ -33,13 +35,8 @@ struct Candidate<'a> {
 }
 
 /// Merges pieces into runs, with slugs that are not `taken`.
-pub fn entries(mut pieces: Group, taken: HashSet<String>, problems: &mut Vec<Problem>) -> Vec<Entry> {
-    piece::adopt_failed(&mut pieces);
-    let mut groups = BTreeMap::<_, Group>::new();
-    for (file, piece) in pieces {
-        groups.entry(piece.key(file)).or_default().push((file, piece));
-    }
-    let merged: Vec<_> = groups.into_par_iter().filter_map(|(_, group)| candidate(group)).collect();
+pub fn entries(pieces: Group, taken: HashSet<String>, problems: &mut Vec<Problem>) -> Vec<Entry> {
+    let merged: Vec<_> = groups::of(pieces).into_par_iter().filter_map(candidate).collect();
     let mut candidates = Vec::with_capacity(merged.len());
     for candidate in merged {
         match formats::check_limits(&candidate.entry.run) {
@@ -57,17 +54,14 @@ pub fn entries(mut pieces: Group, taken: HashSet<String>, problems: &mut Vec<Pro
 }
 
 fn candidate(group: Group) -> Option<Candidate> {
-    let (first_file, first) = group.first().map(|(file, piece)| (*file, piece))?;
+    let first_file = group.first()?.0;
+    let (senior_file, senior) = group.iter().min_by_key(|(_, piece)| piece.seniority())?;
     let mut files: Vec<&ResultFile> = group.iter().map(|(file, _)| *file).collect();
     files.dedup_by_key(|file| &file.path);
-    let (stem, merges) = (first.stem.path.clone(), first.merges());
-    let slug = match group.iter().find(|(_, piece)| piece.keeps_path_slug) {
-        Some((file, _)) => file.path_slug.clone(),
-        None => slug::with_fingerprint(&names::public(&stem), &first.identity()),
-    };
+    let (stem, merges, slug) = (senior.stem.path.clone(), senior.merges(), senior.slug(senior_file));
     let wanted_slug = group.iter().find_map(|(file, piece)| {
         let wanted = file.settings.slug.as_ref()?;
-        Some(if piece.is_first_of_file { wanted.clone() } else { slug::with_fingerprint(wanted, &first.identity()) })
+        Some(if piece.is_first_of_file { wanted.clone() } else { piece.fingerprinted(wanted) })
     });
     let (run, setup) = combine::combine(group.into_iter().map(|(_, piece)| piece.part).collect());
     let mut entry = entry(slug, &files, run);

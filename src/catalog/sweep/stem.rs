@@ -10,13 +10,15 @@ const FIXED_NAMES: [&str; 3] = ["profile_export_aiperf", "profile_export_genai_p
 /// AIPerf's folder for the repeats of one cell.
 const REPEATS_FOLDER: &str = "profile_runs";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stem {
     pub path: String,
     /// Whether anything that names a cell was taken out.
     pub names_cell: bool,
     /// The input length that was taken out.
     pub length: Option<Tokens>,
+    /// Whether a counter was taken out.
+    pub is_repeat: bool,
 }
 
 impl Stem {
@@ -25,13 +27,24 @@ impl Stem {
         segments.pop_if(|name| FIXED_NAMES.contains(&name.as_str()));
         let length = marks.iter().find(|mark| mark.kind == Kind::Length).and_then(|mark| mark.number);
         let length = length.filter(|length| length.is_finite()).map(|length| Tokens(length as u64));
-        Self { path: join(segments), names_cell: !marks.is_empty(), length }
+        let is_repeat = marks.iter().any(|mark| mark.kind == Kind::Repeat);
+        Self { path: join(segments), names_cell: !marks.is_empty(), length, is_repeat }
+    }
+
+    /// For a run that records no length: the stems that it would have if a number in its path were its length.
+    pub fn with_any_length(relative: &str, run: &Run) -> Vec<Self> {
+        let mut assumed = run.clone();
+        let stems = marks::numbers(relative).map(|number| {
+            assumed.measurements.iter_mut().for_each(|cell| cell.context = Some(Tokens(number as u64)));
+            Self::of_file(relative, &assumed)
+        });
+        stems.filter(|stem| stem.length.is_some()).collect()
     }
 
     pub fn of_folder(relative: &str, run: &Run) -> Self {
         let (mut segments, _) = reduce(relative, run);
         segments.pop();
-        Self { path: join(segments), names_cell: true, length: None }
+        Self { path: join(segments), names_cell: true, ..Self::default() }
     }
 }
 

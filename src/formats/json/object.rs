@@ -15,11 +15,21 @@ pub struct Object<'a> {
     text: &'a str,
     offset: usize,
     keys: Vec<Range<usize>>,
+    file_name: &'a str,
 }
 
 impl<'a> Object<'a> {
     pub(super) fn new(text: &'a str, offset: usize, keys: Vec<Range<usize>>) -> Self {
-        Self { text, offset, keys }
+        Self { text, offset, keys, file_name: "" }
+    }
+
+    pub fn in_file(self, file_name: &'a str) -> Self {
+        Self { file_name, ..self }
+    }
+
+    /// Some tools record a fact nowhere else.
+    pub fn file_name(&self) -> &'a str {
+        self.file_name
     }
 
     pub fn size(&self) -> usize {
@@ -55,9 +65,9 @@ impl<'a> Object<'a> {
         fields.filter_map(|(key, value)| Some((key, first_value::<Words>(value)?.into_string()?)))
     }
 
-    /// The JSON of each object at the top level.
-    pub fn sections(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let fields = self.fields().filter(|(_, value)| value.starts_with('{'));
+    /// The JSON of each top-level object or list whose key is wanted.
+    pub fn nested(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let fields = self.fields().filter(move |(key, value)| wanted(key) && value.starts_with(['[', '{']));
         fields.filter_map(|(key, value)| Some((key, first_value::<&RawValue>(value)?.get())))
     }
 

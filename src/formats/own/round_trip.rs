@@ -9,7 +9,7 @@ use crate::formats::{read_bytes, to_json, to_json_with_records};
 use crate::model::*;
 
 fn read(json: String) -> Run {
-    read_bytes(json.into_bytes()).unwrap().parts.remove(0).run
+    read_bytes(json.into_bytes(), "run.json").unwrap().parts.remove(0).run
 }
 
 fn text() -> impl Strategy<Value = Text> {

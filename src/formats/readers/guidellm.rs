@@ -94,6 +94,7 @@ struct Strategy {
     type_: Words,
     streams: Count,
     rate: Number,
+    max_concurrency: Count,
 }
 
 #[derive(Deserialize, Default)]
@@ -172,6 +173,7 @@ fn parts(object: &Object) -> Result<Vec<Part>, Fault> {
     let is_poisson = report.benchmarks.iter().filter_map(Item::strategy).any(|strategy| strategy.type_.is("poisson"));
     let mean_output =
         report.benchmarks.iter().find_map(|item| successful(item.metrics.output_token_count).mean.positive());
+    let usual_cap = report.benchmarks.iter().find_map(Item::cap);
     let row = shared_row(&report.benchmarks);
     by_setup(report.benchmarks.iter().map(|item| {
         let mut draft = Draft::new(NAME);
@@ -186,6 +188,7 @@ fn parts(object: &Object) -> Result<Vec<Part>, Fault> {
             None => mean_output_length(&mut draft, mean_output),
         }
         draft.method_option("Arrivals", is_poisson.then_some("Poisson"));
+        draft.method_option("Most requests at once", item.cap().or(usual_cap).map(|cap| human::count(cap.into())));
         let version = report.metadata.as_ref().and_then(|metadata| metadata.guidellm_version.get());
         draft.run.method.tool_version = draft.fact("Tool version", version);
         draft.run.date = item.start_time.to(Date::from_unix_seconds);
@@ -227,6 +230,11 @@ impl Item<'_> {
             "constant" | "poisson" => strategy.rate.to(RequestRate::new).map(Load::Rate),
             _ => None,
         }
+    }
+
+    /// For the strategies that do not fix the number of requests at once.
+    fn cap(&self) -> Option<u32> {
+        self.strategy()?.max_concurrency.nonzero().filter(|_| self.load().and_then(Load::at_once).is_none())
     }
 
     fn mean_prompt(&self) -> Option<f64> {

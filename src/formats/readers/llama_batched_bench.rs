@@ -78,7 +78,7 @@ impl Row {
             draft.engine_option(key, object.scalar(key));
         }
         let others = object.scalars(|key| !ENGINE_OPTIONS.contains(&key) && !is_among(key, NOT_OPTIONS));
-        others.for_each(|(key, value)| draft.unknown_field(key, &value));
+        others.for_each(|(key, value)| draft.unknown_engine_option(key, &value));
         if prompt.0 > 0 || output.0 == 0 {
             draft.run.measurements.push(self.prefill(prompt, sequences));
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::Format;
-use crate::formats::draft::{Draft, by_setup, is_among};
+use crate::formats::draft::{Draft, by_setup, is_among, whole};
 use crate::formats::fault::Fault;
 use crate::formats::json::{Count, Number, Object, Samples, Words};
 use crate::formats::verdict::judge;
@@ -70,18 +70,29 @@ impl From<Samples<Number>> for Repetitions {
 const ENGINE_OPTIONS: [&str; 9] =
     ["n_batch", "n_ubatch", "n_threads", "n_gpu_layers", "flash_attn", "type_k", "type_v", "n_cpu_moe", "split_mode"];
 const NOT_OPTIONS: &str = "build_commit build_number cpu_info gpu_info backends model_filename model_type \
-    tensor_split n_prompt n_gen n_depth";
+    tensor_split devices tensor_buft_overrides n_prompt n_gen n_depth test_time avg_ns stddev_ns avg_ts stddev_ts";
+
+/// A page leaves these out.
+const DEFAULTS: &str = "cpu_strict=false poll=50 main_gpu=0 no_kv_offload=false use_mmap=true embeddings=false \
+    use_direct_io=false no_op_offload=0 no_op_offload=false no_host=false fit_target=0 fit_min_ctx=0 load_mode=mmap \
+    tensor_split=0.00 tensor_split=0 devices=auto tensor_buft_overrides=none";
 
 fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
     let rows = objects.iter().map(Object::parse).collect::<Result<Vec<Row>, _>>()?;
-    let outputs = Sizes::of(rows.iter().filter_map(Row::generated));
+    let outputs = Swept::of(rows.iter().filter_map(Row::generated));
     // Without depths, the prompt's size is the context, and so a row of the matrix.
     let has_depth = rows.iter().any(|row| row.prompt().is_some() && row.depth() > 0);
-    let prompts = Sizes::of(rows.iter().filter_map(Row::prompt).filter(|_| has_depth));
+    let prompts = Swept::of(rows.iter().filter_map(Row::prompt).filter(|_| has_depth));
     let settings = unknown_settings(objects);
     by_setup(rows.iter().zip(objects).map(|(row, object)| {
         let mut draft = row.draft(object);
-        object.scalars(|key| settings.contains(key)).for_each(|(key, value)| draft.unknown_field(key, &value));
+        object.scalars(|key| settings.contains(key)).for_each(|(key, value)| {
+            let option = draft.unknown_field(key, &value).filter(|_| !is_default(key, &value));
+            draft.run.engine.options.extend(option.filter(|_| !key.starts_with("model_")));
+        });
+        draft.sizes.outputs.extend(row.generated());
+        draft.sizes.prompts.extend(row.prompt());
+        draft.sizes.at_depth = row.prompt().is_some() && row.depth() > 0;
         // Tests of other sizes are no repeats. The first prompt size and the first output size share a run.
         let is_first = outputs.is_first(row.generated()) && prompts.is_first(row.prompt());
         let output = row.generated().or(outputs.first.filter(|_| is_first));
@@ -95,6 +106,10 @@ fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
         draft.run.measurements.push(measurement);
         Ok(draft.finish(true))
     }))
+}
+
+fn is_default(key: &str, value: &str) -> bool {
+    is_among(&format!("{key}={}", whole(value)), DEFAULTS)
 }
 
 /// The other fields that may be settings. A build writes each of its settings into every row, so a
@@ -113,12 +128,13 @@ fn unknown_settings<'a>(objects: &[Object<'a>]) -> BTreeSet<&'a str> {
         .collect()
 }
 
-struct Sizes {
+/// The sizes of one kind in a file.
+struct Swept {
     first: Option<u64>,
     vary: bool,
 }
 
-impl Sizes {
+impl Swept {
     fn of(sizes: impl Iterator<Item = u64> + Clone) -> Self {
         Self { first: sizes.clone().next(), vary: sizes.collect::<BTreeSet<_>>().len() > 1 }
     }
@@ -161,7 +177,13 @@ impl Row {
         for key in ENGINE_OPTIONS {
             draft.engine_option(key, object.scalar(key));
         }
-        draft.fact("tensor_split", object.scalar("tensor_split"));
+        for key in ["tensor_split", "devices", "tensor_buft_overrides"] {
+            match object.scalar(key).filter(|value| !is_default(key, value)) {
+                // A remote device is named by its address.
+                Some(value) if value.contains("RPC[") => draft.private(key, Some(value)),
+                value => draft.engine_option(key, value),
+            }
+        }
         draft
     }
 

@@ -107,41 +107,68 @@ impl<'a> Row<'a> {
             mean_output_length(&mut draft, mean(self.total_output_tokens, self.completed()));
         }
         let data_options = object.scalars(|key| ["gsp_", "image_", "mooncake_"].iter().any(|set| key.starts_with(set)));
-        data_options.for_each(|(key, value)| draft.unknown_field(key, &value));
+        data_options.for_each(|(key, value)| draft.unknown_method_option(key, &value));
         draft.method_option("Client protocol", self.backend.get());
         if let Some(info) = self.server_info.and_then(|raw| object.inner(raw)) {
             server(&info, &mut draft)?;
         }
         draft.run.method.decode_test = Some(Text::new("Fixed request count"));
-        let batch = self.batch(&mut draft);
+        let batch = self.batch(&mut draft, object.file_name());
         draft.run.measurements.push(batch.finish());
         Ok(draft.finish(true))
     }
 
-    fn batch(&self, draft: &mut Draft) -> Batch {
-        let failed = (!self.errors.is_empty()).then(|| self.errors.iter().filter(|error| error.0).count() as u64);
+    /// The tool records how many it sent only in its default name, such as `sglang_0210_100_1024_128.jsonl`.
+    fn sent(&self, file_name: &str) -> Option<u64> {
+        let name = file_name.split('.').next()?.strip_prefix(self.backend.get()?)?.strip_prefix('_')?;
+        let [day, sent, rest] = name.splitn(3, '_').collect::<Vec<_>>()[..] else { return None };
+        let data = match self.dataset_name.get()? {
+            "sharegpt" => "sharegpt".into(),
+            _ if self.is_random() => format!("{}_{}", self.random_input_len.rounded()?, self.random_output_len.0?),
+            _ => return None,
+        };
+        let (month, day) = day.parse::<u16>().ok().filter(|_| day.len() == 4).map(|both| (both / 100, both % 100))?;
+        sent.parse().ok().filter(|_| rest == data && (1..=12).contains(&month) && (1..=31).contains(&day))
+    }
+
+    fn failed(&self, file_name: &str) -> Option<u64> {
+        let listed = (!self.errors.is_empty()).then(|| self.errors.iter().filter(|error| error.0).count() as u64);
+        listed.or_else(|| self.sent(file_name)?.checked_sub(self.completed()?))
+    }
+
+    /// Lengths are drawn evenly from a share of the one asked for up to all of it.
+    fn expected_input(&self) -> Option<f64> {
+        let ratio = self.random_range_ratio.0.filter(|ratio| (0.0..=1.0).contains(ratio) && self.is_random())?;
+        Some(self.random_input_len.positive()? * (1.0 + ratio) / 2.0)
+    }
+
+    fn batch(&self, draft: &mut Draft, file_name: &str) -> Batch {
+        let failed = self.failed(file_name);
         let cap = self.max_concurrency.nonzero();
-        // Unless failures are recorded, fewer completed requests than the cap do not show that fewer were sent.
+        // Unless failures are known, fewer completed requests than the cap do not show that fewer were sent.
         let requests = self.completed().filter(|_| cap.is_none() || failed.is_some());
         let pace = Pace { rate: self.rate(), cap, requests: requests.map(|completed| completed + failed.unwrap_or(0)) };
         let load = if self.request_rate.is("trace") { Load::Unstated } else { pace.load(draft) };
 
-        let fixed_input =
-            self.random_input_len.0.filter(|_| self.is_random() && self.random_range_ratio.0 == Some(1.0));
-        let mean_input = mean(self.total_input_tokens, self.completed()).or(fixed_input);
-        let mut batch = Batch::new(load, mean_input, self.figures(failed));
+        let mut batch = Batch::new(load, mean(self.total_input_tokens, self.completed()), self.figures(failed));
+        batch.expected_input = self.expected_input();
         let has_tpot = batch.figures.tbt.is_some();
         if !has_tpot {
             let tails = [self.p90_itl_ms, self.p95_itl_ms, self.p99_itl_ms];
             batch.figures.tbt = latency(self.median_itl_ms, Number(None), tails, Millis::new);
         }
-        batch.drop_unstreamed_latencies(self.median_e2e_latency_ms.to(Millis::new));
+        batch.drop_unstreamed_latencies(draft, self.median_e2e_latency_ms.to(Millis::new));
         if has_tpot {
             batch.derive_per_request();
         } else if batch.figures.tbt.is_some() {
             batch.remark("Time between tokens is the gap between stream chunks, which may hold several tokens.");
         }
-        batch.remarks.extend(pace.remark(load));
+        if failed.is_some() {
+            batch.remarks.extend(pace.remark(load));
+        } else if cap.is_none() && load.at_once().is_some() {
+            batch
+                .remark("The load is the number of requests that completed. The file does not say how many were sent.");
+        }
         if let Some(completed) =
             self.completed().filter(|done| Some(*done) < load.at_once().map(u64::from) && failed.is_none())
         {
@@ -209,7 +236,9 @@ fn server(info: &Object, draft: &mut Draft) -> Result<(), Fault> {
     draft.engine_option("Prefill servers", Some(router.prefill.len().to_string()));
     draft.engine_option("Decode servers", Some(router.decode.len().to_string()));
     if let Some(first) = router.prefill.first().and_then(|raw| info.inner(raw)) {
-        first.scalars(|key| ENGINE_OPTIONS.contains(&key)).for_each(|(key, value)| draft.private(key, Some(value)));
+        let mut prefill = Draft::new(NAME);
+        worker(&first, &mut prefill);
+        draft.private_draft("prefill", &prefill);
     }
     if let Some(first) = router.decode.first().and_then(|raw| info.inner(raw)) {
         worker(&first, draft);
@@ -238,9 +267,21 @@ fn worker(info: &Object, draft: &mut Draft) {
     }
     // Any other flag sets runs apart too, unless it is read above or changes at each start.
     const PASSED_OVER: &str = "model_path served_model_name revision quantization version device launch_command \
-        max_total_num_tokens max_req_input_len status api_key admin_api_key";
+        max_total_num_tokens max_req_input_len status api_key admin_api_key internal_states memory_usage \
+        step_time_dict startup_time";
     let is_flag = |key: &str| !ENGINE_OPTIONS.contains(&key) && !key.ends_with("_port") && !is_among(key, PASSED_OVER);
-    info.scalars(is_flag).for_each(|(key, value)| draft.unknown_field(key, &value));
+    for (key, value) in info.scalars(is_flag) {
+        let option = draft.unknown_field(key, &value).filter(|_| is_notable(key, &value));
+        draft.run.engine.options.extend(option);
+    }
+    info.nested(is_flag).for_each(|(key, json)| draft.private_json(key, json));
+}
+
+/// The server lists hundreds of flags, nearly all at their defaults. Its switches are off unless asked for.
+fn is_notable(key: &str, value: &str) -> bool {
+    const TUNED: &str = "schedule_policy page_size max_prefill_tokens cuda_graph_max_bs speculative_num_steps \
+        speculative_eagle_topk speculative_num_draft_tokens";
+    is_among(key, TUNED) || (value == "true" && (key.starts_with("enable_") || key.starts_with("disable_")))
 }
 
 fn gpu_count(info: &Object) -> Option<u32> {

@@ -73,10 +73,19 @@ struct Row {
     mean_e2el: Number,
 }
 
-/// Fields that are read above, are results, or place a cell in its matrix.
-const NOT_SETUP: &str = "model_id tokenizer_id label backend endpoint_type burstiness completed failed good_completed \
-    rtfx max_output_tokens_per_s max_concurrent_requests run_number run num_prompts request_rate max_concurrency \
-    concurrency conc qps rps rate random_input_len input_len input_length isl context benchmark_name";
+/// Fields that are read above, or are results.
+const NOT_SETUP: &str = "date duration model_id tokenizer_id label backend endpoint_type burstiness completed failed \
+    good_completed rtfx max_output_tokens_per_s max_concurrent_requests run_number num_prompts request_rate \
+    max_concurrency benchmark_name total_input_tokens total_output_tokens total_input_text_tokens \
+    total_input_vision_tokens spec_decode_acceptance_rate spec_decode_acceptance_length \
+    spec_decode_draft_tokens spec_decode_accepted_tokens";
+
+/// Names under which a number places a cell in its matrix.
+const OF_THE_CELL: &str = "run concurrency conc qps rps rate input_len input_length isl context";
+
+/// Lists that are results.
+const SERIES: &str = "input_lens output_lens ttfts itls start_times generated_texts errors latencies queue_times \
+    rps_change_events spec_decode_per_position_acceptance_rates";
 
 /// Swept server options and `--metadata` keys that a page shows.
 const ENGINE_OPTIONS: &str = "tensor_parallel_size pipeline_parallel_size data_parallel_size tp pp dp ep max_num_seqs \
@@ -118,7 +127,7 @@ impl Row {
         let load = if self.ramp_up_strategy.get().is_some() { Load::Unstated } else { pace.load(&mut draft) };
         let mean_input = mean(self.total_input_tokens, self.completed.0).or(asked.input.map(|tokens| tokens as f64));
         let mut batch = Batch::new(load, mean_input, self.figures(failed));
-        batch.drop_unstreamed_latencies(self.median_e2el_ms.to(Millis::new));
+        batch.drop_unstreamed_latencies(&mut draft, self.median_e2el_ms.to(Millis::new));
         batch.derive_per_request();
         if let (None, Some(gap)) = (self.tpot(), self.median_itl_ms.to(Millis::new)) {
             batch.figures.tbt = Some(Latency::median(gap));
@@ -169,7 +178,7 @@ struct AskedLengths {
 fn added_fields(object: &Object, draft: &mut Draft) -> AskedLengths {
     let mut asked = AskedLengths::default();
 
-    for (key, text) in object.scalars(|key| !key.starts_with("total_") && !key.starts_with("spec_decode_")) {
+    for (key, text) in object.scalars(|_| true) {
         let name = key.trim_start_matches("metadata.").trim_start_matches(['-', '_']).replace('-', "_").to_lowercase();
         let count = || Number(text.parse().ok()).rounded();
         let value = Some(text.as_str());
@@ -189,13 +198,22 @@ fn added_fields(object: &Object, draft: &mut Draft) -> AskedLengths {
             "dataset_name" => draft.method_option("Data set", value),
             "ramp_up_strategy" | "ramp_up_start_rps" | "ramp_up_end_rps" => draft.method_option(&name, value),
             "best_of" | "use_beam_search" if matches!(value, Some("1" | "1.0" | "false")) => {}
-            name if is_among(name, NOT_SETUP) => {}
+            "spec_decode_num_drafts" => draft.engine_option("Speculative decoding", Some("Yes")),
+            "dataset" | "output_len" | "osl" | "random_range_ratio" | "random_prefix_len" | "ignore_eos" => {
+                draft.unknown_method_option(&name, &text);
+            }
+            name if is_among(name, NOT_SETUP) || (is_among(name, OF_THE_CELL) && is_amount(&text)) => {}
             name if is_among(name, ENGINE_OPTIONS) => draft.engine_option(name, value),
-            name => draft.unknown_field(name, &text),
+            name => draft.unknown_engine_option(name, &text),
         }
     }
     if object.has("run_number") {
-        object.sections().for_each(|(name, json)| draft.private(name, Some(json)));
+        object.nested(|key| !is_among(key, SERIES)).for_each(|(name, json)| draft.private_json(name, json));
     }
     asked
+}
+
+/// `8`, `inf` or `32k`.
+fn is_amount(text: &str) -> bool {
+    text.trim_end_matches(['k', 'K']).parse::<f64>().is_ok()
 }

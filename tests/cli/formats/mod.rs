@@ -3,6 +3,7 @@
 mod damage;
 mod llama;
 mod llm_inference_bench;
+mod merging;
 mod own;
 mod saving;
 mod serving;

@@ -99,7 +99,10 @@ fn vllm_rows_split_on_what_differs_in_their_setup() {
     assert_eq!(count(json!({}), json!({ "total_output_tokens": 40 * 121 + 7 })), 1);
     assert_eq!(count(json!({ "label": "fp8-c4" }), json!({ "label": "fp8-c8" })), 1);
     assert_eq!(
-        count(json!({ "run_id": "a", "new_ratio": 0.123456 }), json!({ "run_id": "b", "new_ratio": 0.654321 })),
+        count(
+            json!({ "run_id": "0a1b2c3d", "new_ratio": 0.123456 }),
+            json!({ "run_id": "9f8e7d6c", "new_ratio": 0.654321 })
+        ),
         1
     );
 }
@@ -137,12 +140,12 @@ fn a_vllm_sweep_counts_each_run_once() {
 }
 
 #[test]
-fn sglang_gives_the_real_input_length_and_its_server() {
+fn sglang_gives_the_mean_input_length_and_its_server() {
     assert_eq!(
         table(&sample("sglang.jsonl")),
         [
-            "end_to_end,1000,4,valid,310,100,80,10,3.5,50,6200,20",
-            "end_to_end,1000,8,valid,330,100,80,10,7.5,50,6600,20"
+            "end_to_end,1024,4,valid,310,100,80,10,3.5,50,6200,20",
+            "end_to_end,1024,8,valid,330,100,80,10,7.5,50,6600,20"
         ]
     );
     let run = only_run(&sample("sglang.jsonl"));

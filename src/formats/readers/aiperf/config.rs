@@ -6,8 +6,8 @@ use serde_json::value::RawValue;
 
 use crate::formats::draft::Draft;
 use crate::formats::json::{Count, Flag, List, Number, Words, or_empty};
-use crate::formats::serving::{Pace, mean_output_length};
-use crate::model::{Figures, Load};
+use crate::formats::serving::{Pace, mean_output_length, unstreamed};
+use crate::model::{Figures, Load, Text};
 
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
@@ -29,6 +29,7 @@ pub struct Config<'a> {
 struct Endpoint<'a> {
     model_names: List<Words>,
     r#type: Words,
+    streaming: Flag,
     url: Words,
     urls: List<Words>,
     #[serde(borrow)]
@@ -98,11 +99,16 @@ struct Stage {
     kind: Words,
     #[serde(alias = "request_rate_mode")]
     r#type: Words,
+    arrival_pattern: Words,
     exclude_from_results: Flag,
     concurrency: Count,
     #[serde(alias = "request_rate")]
     rate: Number,
     user_centric_rate: Number,
+    #[serde(alias = "request_count")]
+    requests: Count,
+    #[serde(alias = "benchmark_duration")]
+    duration: Words,
 }
 
 /// A length is a number, or a distribution with a mean.
@@ -126,7 +132,7 @@ impl Config<'_> {
         mean_length(self.data()?.prompt.input_tokens).positive()
     }
 
-    pub fn describe(&self, draft: &mut Draft, mean_output: Option<f64>) {
+    pub fn describe(&self, draft: &mut Draft, figures: &Figures, mean_output: Option<f64>) {
         let endpoint = &self.endpoint;
         let names = endpoint.model_names.iter().chain(self.models.items.iter().map(|model| &model.name));
         draft.model(Some(&names.filter_map(Words::get).collect::<Vec<_>>().join(" + ")));
@@ -138,6 +144,10 @@ impl Config<'_> {
         }
         draft.method_option("Data set", data.public_dataset.get());
         draft.method_option("Endpoint type", endpoint.r#type.get());
+        // The option is left out when it is off, and only streamed answers have a first token.
+        if !endpoint.streaming.0.unwrap_or(figures.ttft.is_some() || figures.total.is_none()) {
+            unstreamed(draft);
+        }
         draft.private("file", data.file.get());
         endpoint.urls.iter().chain([&endpoint.url]).for_each(|url| draft.private("url", url.get()));
         for (name, json) in [
@@ -151,7 +161,8 @@ impl Config<'_> {
         }
     }
 
-    pub fn load(&self, draft: &mut Draft, figures: &Figures) -> Load {
+    /// And a remark on it.
+    pub fn load(&self, draft: &mut Draft, figures: &Figures, was_stopped: bool) -> (Load, Option<Text>) {
         let is_warmup =
             |stage: &&Stage| stage.kind.is("warmup") || stage.name.is("warmup") || stage.exclude_from_results.is_set();
         let mut stages = self.phases.iter().filter(|stage| !is_warmup(stage)).chain(&self.loadgen);
@@ -160,14 +171,19 @@ impl Config<'_> {
         let is_replayed =
             stage.r#type.is("fixed_schedule") || self.data().is_some_and(|data| data.fixed_schedule.is_set());
         if is_replayed || stages.next().is_some() {
-            return Load::Unstated;
+            return (Load::Unstated, None);
         }
         // With nothing set, the tool sends one request at a time, unless its data holds a schedule.
         let rate = stage.rate.or(stage.user_centric_rate);
         let ran_alone = rate.0.is_none() && figures.avg_active.is_some_and(|active| active.get() <= 1.0);
         let cap = stage.concurrency.nonzero().or(ran_alone.then_some(1));
-        let load = Pace { rate, cap, requests: None }.load(draft);
-        draft.method_option("Arrivals", stage.r#type.get().filter(|_| load.rate().is_some()));
-        load
+        // A test that ran out of time had more requests under way than it counts.
+        let ended = figures.completed.filter(|_| !was_stopped && stage.duration.get().is_none());
+        let requests = stage.requests.0.or(ended.map(|completed| completed + figures.failed.unwrap_or(0)));
+        let pace = Pace { rate, cap, requests };
+        let load = pace.load(draft);
+        let arrivals = stage.r#type.get().or(stage.arrival_pattern.get());
+        draft.method_option("Arrivals", arrivals.filter(|_| load.rate().is_some()));
+        (load, pace.remark(load))
     }
 }

@@ -104,21 +104,21 @@ fn part(object: &Object) -> Result<Part, Fault> {
     let figures = metrics.figures(completed.or(failed.map(|_| 0)), failed).map_err(|what| object.fault(what))?;
 
     let mut draft = Draft::new(NAME);
-    export.input_config.describe(&mut draft, average(&metrics.output_sequence_length).positive());
+    export.input_config.describe(&mut draft, &figures, average(&metrics.output_sequence_length).positive());
     draft.private("sweep_id", export.run_info.as_ref().and_then(|info| info.sweep_id.get()));
     draft.run.method.tool_version = draft.fact("Tool version", export.aiperf_version.get());
     draft.run.date = export.start_time.date();
     draft.run.hardware = export.telemetry_data.map(Telemetry::hardware).unwrap_or_default();
-    let load = export.input_config.load(&mut draft, &figures);
+    let was_stopped = export.was_cancelled.is_set() || export.is_complete.0 == Some(false);
+    let (load, remark) = export.input_config.load(&mut draft, &figures, was_stopped);
     let mean_input = average(&metrics.input_sequence_length).positive().or(export.input_config.asked_input());
     let mut batch = Batch::new(load, mean_input, figures);
+    batch.remarks.extend(remark);
     if batch.figures.avg_active.is_some() && metrics.effective_concurrency.is_none() {
         batch.remark("Average active requests is computed from the mean latency, and includes those that waited.");
     }
     let mut measurement = batch.finish();
-    if let (Outcome::Valid(figures), true) =
-        (&measurement.outcome, export.was_cancelled.is_set() || export.is_complete.0 == Some(false))
-    {
+    if let (Outcome::Valid(figures), true) = (&measurement.outcome, was_stopped) {
         measurement.outcome = Outcome::Partial(figures.clone(), Text::new("the test was stopped before its end"));
     }
     draft.run.measurements.push(measurement);

@@ -1,0 +1,64 @@
+//! A test in which every request failed records no lengths, so its setup is only a part of its sweep's.
+//! It joins the one sweep that it fits, where its failure belongs in the matrix.
+
+use std::collections::BTreeMap;
+
+use super::stem::Stem;
+use super::{Group, Piece, rows};
+use crate::catalog::find::ResultFile;
+use crate::model::{Detail, Load, Tokens};
+
+/// The pieces of each setup, by their kin.
+type Sweeps<'a> = BTreeMap<String, BTreeMap<&'a [Detail], Vec<&'a Piece>>>;
+
+pub(super) fn adopt(pieces: &mut Group) {
+    let (failed, sound): (Vec<_>, Vec<_>) = pieces.iter_mut().partition(|(_, piece)| !piece.has_figures());
+    if failed.is_empty() {
+        return;
+    }
+    let mut sweeps = Sweeps::new();
+    for (file, piece) in &sound {
+        sweeps.entry(piece.kin(file, &piece.stem)).or_default().entry(&piece.setup).or_default().push(piece);
+    }
+    for (file, piece) in failed.into_iter().filter(|(_, piece)| piece.merges() && piece.part.sweeps) {
+        let Some((stem, sweep @ [first, ..])) = home(file, piece, &sweeps) else { continue };
+        piece.setup.clone_from(&first.setup);
+        piece.part.setup.clone_from(&first.part.setup);
+        piece.part.run.method.options.clone_from(&first.part.run.method.options);
+        piece.part.run.engine.options.clone_from(&first.part.run.engine.options);
+        for measurement in &mut piece.part.run.measurements {
+            measurement.context = measurement.context.or_else(|| context(&stem, measurement.load, sweep));
+        }
+        piece.stem = stem;
+    }
+}
+
+/// The sweep that a piece fits, and the stem under which it does.
+fn home<'a>(file: &ResultFile, piece: &Piece, sweeps: &'a Sweeps) -> Option<(Stem, &'a [&'a Piece])> {
+    let fitting = |stem: Stem| {
+        let kin = sweeps.get(&piece.kin(file, &stem))?.iter();
+        let mut fitting = kin.filter(|(setup, _)| piece.setup.iter().all(|fact| setup.contains(fact)));
+        let (_, sweep) = fitting.next().filter(|_| fitting.next().is_none())?;
+        Some((stem, sweep.as_slice()))
+    };
+    fitting(piece.stem.clone()).or_else(|| {
+        let run = &piece.part.run;
+        let has_length = run.measurements.iter().any(|measurement| measurement.context.is_some());
+        let stems = if has_length { Vec::new() } else { Stem::with_any_length(&file.relative, run) };
+        // A number is its length only where the sweep's other names have one too.
+        stems.into_iter().filter_map(fitting).find(|(_, sweep)| sweep.iter().any(|other| other.stem.length.is_some()))
+    })
+}
+
+/// The length of the cells that are named like it, if they have one, or else the length in its name.
+fn context(stem: &Stem, load: Load, sweep: &[&Piece]) -> Option<Tokens> {
+    let namesakes = sweep.iter().filter(|other| other.stem.length == stem.length);
+    let mut cells: Vec<_> = namesakes.flat_map(|other| &other.part.run.measurements).collect();
+    if cells.iter().any(|cell| cell.load == load) {
+        // This load worked before, so unless the name says otherwise, it may have failed at another length.
+        cells.retain(|cell| cell.load == load && (stem.is_repeat || stem.length.is_some()));
+    }
+    let lengths = || cells.iter().filter_map(|cell| cell.context);
+    let shared = lengths().min().filter(|least| lengths().all(|length| rows::is_near(length.0, least.0)));
+    shared.or(stem.length)
+}

@@ -1,0 +1,91 @@
+//! Sorts pieces into runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Group, Piece, failed};
+use crate::formats::{OUTPUT_TOKENS, Sizes};
+use crate::model::{Detail, Load};
+
+/// How far apart the usual output lengths of two halves of one sweep may be.
+const OUTPUT_SPREAD: f64 = 1.15;
+/// The same, where joining them may make repeats.
+const OUTPUT_SPREAD_OF_REPEATS: f64 = 1.05;
+
+pub(super) fn of(mut pieces: Group) -> Vec<Group> {
+    join_near_outputs(&mut pieces);
+    failed::adopt(&mut pieces);
+    let mut groups = BTreeMap::<_, Group>::new();
+    for (file, piece) in pieces {
+        groups.entry(piece.key(file)).or_default().push((file, piece));
+    }
+    groups.into_values().flat_map(split_by_sizes).collect()
+}
+
+/// Each piece, from the oldest on, joins the first run that its sizes agree with.
+fn split_by_sizes(group: Group) -> Vec<Group> {
+    let mut by_age: Vec<_> = group.into_iter().enumerate().collect();
+    by_age.sort_by_key(|(_, (_, piece))| piece.seniority());
+    let mut runs = Vec::<(Sizes, Vec<_>)>::new();
+    for (place, (file, mut piece)) in by_age {
+        match runs.iter_mut().find(|(sizes, _)| piece.is_forced || sizes.agree_with(&piece.part.sizes)) {
+            Some((sizes, run)) => {
+                sizes.add(&piece.part.sizes);
+                run.push((place, (file, piece)));
+            }
+            None => {
+                if !runs.is_empty() {
+                    piece.add_sizes_to_identity();
+                }
+                runs.push((piece.part.sizes.clone(), vec![(place, (file, piece))]));
+            }
+        }
+    }
+    let in_path_order = runs.into_iter().map(|(_, run)| BTreeMap::from_iter(run).into_values().collect());
+    in_path_order.collect()
+}
+
+/// The pieces of a sweep whose mean output lengths round to one step.
+#[derive(Default)]
+struct Step<'a> {
+    pieces: Vec<&'a mut Piece>,
+    sizes: Sizes,
+    loads: BTreeSet<Load>,
+}
+
+impl Step<'_> {
+    fn is_near(&self, other: &Self) -> bool {
+        let spread = if self.loads.is_disjoint(&other.loads) { OUTPUT_SPREAD } else { OUTPUT_SPREAD_OF_REPEATS };
+        let means = self.sizes.usual_output().zip(other.sizes.usual_output());
+        means.is_some_and(|(a, b)| a.max(b) <= spread * a.min(b))
+    }
+}
+
+/// A setup has the mean output length rounded to a step, so a sweep near the edge of one falls on both sides.
+fn join_near_outputs(pieces: &mut Group) {
+    let is_output = |fact: &Detail| fact.name.as_str() == OUTPUT_TOKENS;
+    let mut sweeps = BTreeMap::<_, BTreeMap<Detail, Step>>::new();
+    for (file, piece) in pieces.iter_mut().filter(|(_, piece)| piece.part.sizes.usual_output().is_some()) {
+        let Some(output) = piece.setup.iter().find(|fact| is_output(fact)).cloned() else { continue };
+        let (kin, mut rest) = piece.key(file);
+        rest.retain(|fact| !is_output(fact));
+        let step = sweeps.entry((kin, rest)).or_default().entry(output).or_default();
+        step.sizes.add(&piece.part.sizes);
+        step.loads.extend(piece.part.run.measurements.iter().map(|measurement| measurement.load));
+        step.pieces.push(piece);
+    }
+    for steps in sweeps.into_values() {
+        let mut unjoined = Vec::<(Detail, Step)>::new();
+        for (output, step) in steps {
+            let Some(near) = unjoined.iter().position(|(_, other)| step.is_near(other)) else {
+                unjoined.push((output, step));
+                continue;
+            };
+            // Only pairs, so that no chain of steps joins lengths that are far apart.
+            let (output, _) = unjoined.remove(near);
+            for piece in step.pieces {
+                let facts = piece.setup.iter_mut().chain(&mut piece.part.setup);
+                facts.filter(|fact| is_output(fact)).for_each(|fact| fact.clone_from(&output));
+            }
+        }
+    }
+}
