@@ -37,8 +37,8 @@ fn results(bytes: &[u8]) {
     let shape = |run: &model::Run| {
         run.measurements.iter().map(|one| (one.position(), one.outcome.status())).collect::<Vec<_>>()
     };
-    for part in formats::read_bytes(bytes.into()).map(|reading| reading.parts).unwrap_or_default() {
-        let again = formats::read_bytes(formats::to_json(&part.run).into()).expect("our own output is readable");
+    for part in formats::read_bytes(bytes.into(), "").map(|reading| reading.parts).unwrap_or_default() {
+        let again = formats::read_bytes(formats::to_json(&part.run).into(), "").expect("our own output is readable");
         assert_eq!(shape(&again.parts[0].run), shape(&part.run));
     }
 }
