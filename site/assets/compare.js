@@ -267,7 +267,8 @@ function changeOf(pair, metric, higherIsBetter) {
   /** @param {typeof baseRange} range @param {number} value */
   const covers = (range, value) => range !== null && range.low <= value && value <= range.high;
   const percent = ((next - base) / base) * 100;
-  const verdict = verdictOf(percent, higherIsBetter, covers(baseRange, next) || covers(nextRange, base));
+  const isSmall = nextRange !== null && Math.abs(next - base) <= (nextRange.high - nextRange.low) / 2;
+  const verdict = verdictOf(percent, higherIsBetter, covers(baseRange, next) || (covers(nextRange, base) && isSmall));
   return Number.isFinite(percent) ? { base, next, percent, verdict, isOneSample: !baseRange && !nextRange } : null;
 }
 
@@ -388,7 +389,7 @@ function notesOn(pairs, labels, whose) {
     [!changes.length, "Nothing in common", "no cell is valid in both runs at the same phase, context and load."],
     [lost.length, "Lost", `${counted(lost.length, "cell")} valid only in the base (${describeCells(lost, labels)}).`],
     [gained.length, "Gained", `${counted(gained.length, "cell")} not valid in the base (${describeCells(gained, labels)}).`],
-    [changes.some((change) => change.verdict === "noise"), "Noise", "one run's figure lies within the range of the other's repeats."],
+    [changes.some((change) => change.verdict === "noise"), "Noise", "the change lies within the spread of the repeats."],
     [changes.some((change) => change.isOneSample), "One sample", `${which} measured once, so a small change may be noise.`],
   ];
   return notes.filter(([applies]) => applies).map(([, term, text]) => [whose + term, text]);

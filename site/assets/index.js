@@ -276,6 +276,11 @@ function methodDifferences(runs) {
   return [...names].filter((name) => new Set(methods.map((facts) => facts.find((fact) => fact[1] === name)?.[2])).size > 1);
 }
 
+/** @param {RunRecord} run */
+function cautionsOf(run) {
+  return make("details", {}, make("summary", {}, counted(run.caveats.length, "caution")), ...run.caveats.map((line) => make("small", {}, line)));
+}
+
 /** @param {string} tool @param {Candidate[]} candidates @param {number} index @param {string} heading */
 function rankingOf(tool, candidates, index, heading) {
   const metric = vocabulary.metrics[index];
@@ -283,10 +288,10 @@ function rankingOf(tool, candidates, index, heading) {
   ranked.sort((a, b) => (metric.higherIsBetter ? b.value - a.value : a.value - b.value));
   const largest = Math.max(ranked[0].value, ranked[ranked.length - 1].value);
   const rows = ranked.slice(0, LONGEST_RANKING).map(({ run, value }) => {
-    const about = [[run.subtitle, run.name].filter(Boolean).join(" · "), ...run.caveats];
+    const about = [run.subtitle, run.name].filter(Boolean).join(" · ");
     return make("tr", {},
       make("td", {}, `${ranked.findIndex((other) => other.value === value) + 1}`),
-      make("td", {}, runLink(run, run.title), ...about.map((line) => make("small", {}, line))),
+      make("td", {}, runLink(run, run.title), make("small", {}, about), run.caveats.length ? cautionsOf(run) : ""),
       make("td", { class: "number" }, showMetric(metric, value), make("i", { style: `width:${(value / largest) * 100}%` })),
     );
   });

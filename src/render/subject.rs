@@ -1,6 +1,7 @@
 //! A run made ready for showing: its cells, and the words that name it.
 
 use super::labels::Labels;
+use super::sheet::notes;
 use crate::analysis::{Grid, Matrix, Position};
 use crate::model::{Load, Measurement, Phase, Run, Text, human};
 
@@ -13,13 +14,16 @@ pub struct Subject {
     pub run: Run,
     pub grid: Grid,
     pub(super) labels: Labels,
+    /// Kept for comparisons, which do not have the measurements.
+    pub(super) cautions: Vec<String>,
 }
 
 impl Subject {
     pub fn new(slug: String, name: Text, mut run: Run) -> Self {
         run.measurements.sort_by_key(Measurement::position);
         let grid = Grid::of(&run.measurements);
-        Self { slug, name, labels: Labels::of(&grid.cells), grid, run }
+        let subject = Self { slug, name, labels: Labels::of(&grid.cells), grid, run, cautions: Vec::new() };
+        Self { cautions: notes::cautions(&subject), ..subject }
     }
 
     /// Only what lists and comparisons need, for keeping thousands in memory.

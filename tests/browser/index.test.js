@@ -73,7 +73,7 @@ for (const [name, base] of [["generated", disk], ...(process.env.RESULTS ? [["re
       await page.locator(selector).first().waitFor();
       assert.deepEqual(await texts(page, selector), before);
     };
-    await tabTo(page, "#ranking summary");
+    await tabTo(page, "#ranking > summary");
     await page.keyboard.press("Enter");
     await page.locator("#ranks table").first().waitFor();
     await tabTo(page, "[name=metric]");

@@ -83,6 +83,12 @@ fn the_gate_fails_a_cell_whose_repeats_mostly_fail() {
 }
 
 #[test]
+fn a_remark_on_a_cell_travels_with_the_comparison() {
+    let project = pair(&[cell(0, 1, 100.0)], &[with(cell(0, 1, 50.0), json!({ "remarks": ["The client lagged."] }))]);
+    assert!(compare(&project, &[]).exits(0).stdout.contains("new: At 0 × 1: The client lagged."));
+}
+
+#[test]
 fn a_mean_against_a_median_is_a_difference_of_method() {
     let project = pair(&[cell(0, 1, 100.0)], &[with(cell(0, 1, 100.0), json!({ "ttft_statistic": "mean" }))]);
     assert_eq!(compare(&project, &["--format", "json"]).exits(0).json()["methods_differ"], true);

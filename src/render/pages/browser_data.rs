@@ -9,7 +9,6 @@ use crate::analysis::{self, Cell, Group};
 use crate::model::{Metric, Phase, Status};
 use crate::render::Subject;
 use crate::render::markdown::Html;
-use crate::render::sheet::notes;
 
 /// Comparing two runs loads at most two shards, however large the site.
 const RUNS_IN_A_SHARD: usize = 250;
@@ -52,7 +51,7 @@ pub fn record(subject: &Subject) -> anyhow::Result<String> {
         title: String,
         subtitle: String,
         tool: Option<&'a str>,
-        caveats: Vec<String>,
+        caveats: &'a [String],
         facts: Vec<(u8, String, String)>,
         cells: Vec<CellRecord<'a>>,
     }
@@ -63,7 +62,7 @@ pub fn record(subject: &Subject) -> anyhow::Result<String> {
         title: subject.title(),
         subtitle: subject.subtitle(),
         tool: run.method.tool.as_deref(),
-        caveats: notes::cautions(subject),
+        caveats: &subject.cautions,
         facts: analysis::facts(run, &subject.grid)
             .into_iter()
             .map(|fact| (fact.group as u8, fact.name, fact.value))

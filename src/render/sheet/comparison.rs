@@ -38,7 +38,7 @@ pub fn sheet(title: Option<&str>, runs: &[&Subject], metric: Option<Metric>) -> 
     }
     sheet.notes.extend(legend.notes());
     for (subject, name) in runs.iter().zip(&names) {
-        sheet.notes.extend(notes::cautions(subject).into_iter().map(|text| Note::new(name, text)));
+        sheet.notes.extend(subject.cautions.iter().map(|text| Note::new(name, text)));
     }
     sheet
 }

@@ -24,11 +24,14 @@ pub fn caveats(subject: &Subject) -> Vec<Note> {
 
 /// What to know about a run whose own page is not at hand, as in a comparison or ranking.
 pub fn cautions(subject: &Subject) -> Vec<String> {
+    const MOST_REMARKS: usize = 4;
     let thinned = subject.grid.cells.iter().filter(|cell| cell.is_valid() && cell.left_out > 0);
     let thinned: Vec<Position> = thinned.map(|cell| cell.at).collect();
     let left_out = (!thinned.is_empty())
         .then(|| format!("Repeats that were not valid are left out at {}.", subject.labels.cells(&thinned, true)));
-    subject.run.caveats.iter().map(|caveat| sentence(caveat)).chain(left_out).collect()
+    let remarks = remarks(subject, &subject.run.measurements).into_iter().take(MOST_REMARKS);
+    let remarks = remarks.map(|note| format!("{}: {}", note.term, note.text));
+    subject.run.caveats.iter().map(|caveat| sentence(caveat)).chain(left_out).chain(remarks).collect()
 }
 
 /// Explains just the statuses that occur.
