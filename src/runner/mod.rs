@@ -11,14 +11,13 @@ mod options;
 mod plan;
 mod prompt;
 mod resume;
+mod runtime;
 mod secrets;
 mod stream;
 mod sustain;
 mod trace;
 mod verdict;
 mod wire;
-
-use std::num::NonZero;
 
 use anyhow::ensure;
 pub use body::RESERVED_KEYS;
@@ -30,6 +29,7 @@ use measure::{Greeting, Settings};
 pub use measure::{Meter, ServerGone};
 pub use options::Options;
 use plan::Limits;
+pub use runtime::runtime;
 
 use crate::model::{CacheState, Date, Detail, Hardware, Method, Run, Seconds, Status, Text, Tokens};
 
@@ -41,13 +41,6 @@ const PROMPTS: &str = "Prompts";
 const DISTINCT_PROMPTS: &str = "Distinct for each request in flight";
 const EXTRA_BODY: &str = "Extra request fields";
 const BUDGET_FROM_USER: &str = "Given with --kv-budget";
-
-/// Leaves half of the cores to a server on the same machine. One thread reads about 100,000 tokens a second.
-pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    client::allow_many_connections();
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    tokio::runtime::Builder::new_multi_thread().worker_threads((cores / 2).clamp(1, 8)).enable_all().build()
-}
 
 /// The indexes of the cells to measure. Failed ones come last, in case they are what brought the server down.
 pub fn unfinished(run: &Run) -> Vec<usize> {

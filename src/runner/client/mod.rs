@@ -1,10 +1,12 @@
-//! The connection to one server, and what must never be repeated from it.
+//! The connection to one server.
 
-use std::error::Error;
+mod address;
+mod failure;
+
 use std::net::IpAddr;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow};
 use bytes::Bytes;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{Proxy, RequestBuilder, Response, Url, redirect};
@@ -12,7 +14,8 @@ use serde_json::Value;
 
 use super::secrets::Secrets;
 use super::wire::chunk;
-use crate::model::Text;
+use address::{api_url, below, web_url};
+pub use failure::{Cause, Failure};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -43,20 +46,6 @@ pub struct Client {
     pub timeout: Duration,
     pub has_key: bool,
     pub has_proxy: bool,
-}
-
-/// Why a request gave nothing.
-#[derive(Debug, Clone)]
-pub struct Failure {
-    pub cause: Cause,
-    pub message: Text,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cause {
-    Unreachable,
-    Status(u16),
-    Other,
 }
 
 impl Client {
@@ -158,25 +147,6 @@ impl Client {
         Err(self.failure(if message == body.trim() { "the server answered without streaming" } else { &message }))
     }
 
-    pub fn failure(&self, message: &str) -> Failure {
-        Failure { cause: Cause::Other, message: self.secrets.message(message) }
-    }
-
-    pub fn broken(&self, error: &reqwest::Error) -> Failure {
-        // The outer errors only quote the URL.
-        let mut root: &dyn Error = error;
-        while let Some(source) = root.source() {
-            root = source;
-        }
-        if error.is_connect() {
-            Failure { cause: Cause::Unreachable, ..self.failure(&format!("cannot connect: {root}")) }
-        } else if error.is_timeout() {
-            self.failure("the server did not answer in time")
-        } else {
-            self.failure(&format!("the connection broke: {root}"))
-        }
-    }
-
     fn beside_api(&self, path: &str) -> Url {
         below(&self.api, self.api.path().strip_suffix("/v1").unwrap_or(self.api.path()), path)
     }
@@ -212,68 +182,10 @@ impl Client {
         }
         Ok(String::from_utf8_lossy(&body).into())
     }
-
-    /// A failure that ends the run before it began, with its remedy.
-    pub fn explain(&self, failure: &Failure) -> anyhow::Error {
-        let remedy = match failure.cause {
-            Cause::Unreachable if failure.message.contains("certificate") => {
-                "To trust a private certificate authority, add it to the system's store or name it in SSL_CERT_FILE."
-            }
-            Cause::Unreachable if self.has_proxy => "Check that the proxy and the server are running.",
-            Cause::Unreachable => "Check that the server is running and that --url has its scheme, host and port.",
-            Cause::Status(401 | 403) if self.has_key => {
-                "The server refused the API key. Check SPEEDMATRIX_API_KEY or --api-key."
-            }
-            Cause::Status(401 | 403) => "The server needs an API key. Set SPEEDMATRIX_API_KEY, or pass --api-key.",
-            Cause::Status(404 | 405) => "Check --model, and that --url leads to an OpenAI-compatible API.",
-            Cause::Status(502..=504) => "The server may still be loading its model. Try again when it is ready.",
-            Cause::Status(_) | Cause::Other => "Check the server's log, and --model and --extra-body if you gave them.",
-        };
-        anyhow!("{}: {}\n{remedy}", self.address(), failure.message)
-    }
 }
 
 pub fn parsed(page: Result<String, Failure>) -> Value {
     page.ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
-}
-
-fn below(url: &Url, parent: &str, path: &str) -> Url {
-    let mut url = url.clone();
-    url.set_path(&format!("{}{path}", parent.trim_end_matches('/')));
-    url
-}
-
-/// The message does not quote the text, which may hold a password.
-fn web_url(text: &str, flag: &str) -> anyhow::Result<Url> {
-    let text = text.trim();
-    let url = Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") })
-        .map_err(|error| anyhow!("{flag} is not a URL ({error}); write it like http://localhost:8000"))?;
-    ensure!(matches!(url.scheme(), "http" | "https"), "{flag} must start with http:// or https://");
-    Ok(url)
-}
-
-fn api_url(text: &str) -> anyhow::Result<Url> {
-    let url = web_url(text, "--url")?;
-    let path = url.path().trim_end_matches('/');
-    Ok(match path.strip_suffix("/chat/completions") {
-        Some(api) => below(&url, api, ""),
-        None => below(&url, path.strip_suffix("/v1").unwrap_or(path), "/v1"),
-    })
-}
-
-/// Every stream needs a socket, and shells often allow only 256 or 1,024 open files.
-pub fn allow_many_connections() {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let limit = getrlimit(Resource::Nofile);
-        // macOS refuses its own hard limit. If both fail, the cell that runs out says so.
-        for current in [limit.maximum, Some(10_240)] {
-            if setrlimit(Resource::Nofile, Rlimit { current, ..limit }).is_ok() {
-                break;
-            }
-        }
-    }
 }
 
 #[cfg(test)]
