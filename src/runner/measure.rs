@@ -15,11 +15,13 @@ use super::plan::Limits;
 use super::prompt::{Prompt, Ruler};
 use super::stream::{self, Clock, Request};
 use super::sustain::{self, Workload};
-use super::trace::{self, Trace};
+use super::trace::{self, Counting, Trace};
 use super::verdict::{self, Calibration, Verdict};
 use crate::model::{Measurement, Outcome, Phase, Status, Text, human};
 
 const GREETING_TOKENS: u64 = 32;
+/// Enough events to scale by, where each holds several tokens and only the last has a count.
+const SCALING_TOKENS: u64 = 256;
 /// Short enough for the smallest usual context, long enough to give tokens per word within a percent or two.
 const SIZING_WORDS: u64 = 330;
 /// Holds a slot long enough that each warm-up request takes one of its own.
@@ -52,7 +54,12 @@ pub async fn greet(client: &Client, mut template: Template) -> anyhow::Result<Gr
                 let sample = fresh(SIZING_WORDS);
                 let second = stream::complete(client, &template.request(sample, 1), &Clock::start()).await;
                 ruler.check(sample, second.prompt_tokens).map_err(anyhow::Error::msg)?;
-                let tokens_per_event = trace::tokens_per_event([&first]).unwrap_or(1.0);
+                let mut tokens_per_event = trace::tokens_per_event([&first]).unwrap_or(1.0);
+                if first.counting() == Counting::FinalUsage && tokens_per_event > 1.1 {
+                    let request = template.request(fresh(0), SCALING_TOKENS);
+                    let longer = stream::complete(client, &request, &Clock::start()).await;
+                    tokens_per_event = trace::tokens_per_event([&longer]).unwrap_or(tokens_per_event);
+                }
                 let calibration = Calibration { counting: first.counting(), tokens_per_event };
                 return Ok(Greeting { template, calibration, ruler });
             }

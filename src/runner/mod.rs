@@ -1,7 +1,10 @@
 //! Server to run: discover the server, plan a matrix, and measure it cell by cell.
 
+mod activity;
 mod body;
+mod cache;
 mod client;
+mod delivery;
 mod discover;
 mod hardware;
 mod lag;
@@ -19,7 +22,7 @@ mod trace;
 mod verdict;
 mod wire;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 pub use body::RESERVED_KEYS;
 use body::{Dialect, Template};
 use client::Client;
@@ -31,7 +34,7 @@ pub use options::Options;
 use plan::Limits;
 pub use runtime::runtime;
 
-use crate::model::{CacheState, Date, Detail, Hardware, Method, Run, Seconds, Status, Text, Tokens};
+use crate::model::{Date, Detail, Hardware, Measurement, Method, Run, Seconds, Status, Text, Tokens};
 
 pub const TOOL: &str = "speedmatrix";
 const DEFAULT_SECONDS: f64 = 30.0;
@@ -39,14 +42,24 @@ const DEFAULT_SECONDS: f64 = 30.0;
 // Written into a result, and read back when it is resumed.
 const PROMPTS: &str = "Prompts";
 const DISTINCT_PROMPTS: &str = "Distinct for each request in flight";
+const END_OF_TEXT: &str = "End of text";
+const LOAD: &str = "Load";
 const EXTRA_BODY: &str = "Extra request fields";
 const BUDGET_FROM_USER: &str = "Given with --kv-budget";
 
 /// The indexes of the cells to measure. Failed ones come last, in case they are what brought the server down.
-pub fn unfinished(run: &Run) -> Vec<usize> {
-    let with =
-        |status| (0..run.measurements.len()).filter(move |&index| run.measurements[index].outcome.status() == status);
+pub fn unfinished(run: &Run, options: &Options) -> Vec<usize> {
+    let with = |status| {
+        let cells = run.measurements.iter().enumerate().filter(|(_, cell)| options.asks_for(cell.phase));
+        cells.filter(move |(_, cell)| cell.outcome.status() == status).map(|(index, _)| index)
+    };
     with(Status::NotRun).chain(with(Status::Failed)).collect()
+}
+
+/// Puts a measured cell in its place, and brings what the run says of its cells up to date.
+pub fn record(run: &mut Run, index: usize, cell: Measurement) {
+    run.measurements[index] = cell;
+    run.method.ttft_cache = cache::state(&run.measurements);
 }
 
 /// A server that answers, and the run wanted of it.
@@ -61,7 +74,7 @@ impl Target {
     pub async fn connect(connection: &Connection, mut options: Options, earlier: Option<Run>) -> anyhow::Result<Self> {
         let client = Client::new(connection)?;
         if let Some(earlier) = &earlier {
-            resume::inherit(&mut options, earlier);
+            resume::inherit(&mut options, earlier)?;
         }
         let earlier_model = earlier.as_ref().and_then(|run| run.model.served_name.as_ref());
         let identity = discover::identify(&client, options.model.as_deref(), earlier_model).await?;
@@ -121,8 +134,13 @@ impl Target {
         };
         let measurements = plan::cells(options, identity.kind, limits, server.slots, settings.max_tokens);
         ensure!(!measurements.is_empty(), "there is nothing to measure; prefill needs a context above 0");
+        if measurements.iter().all(|cell| cell.outcome.status() == Status::OverCapacity)
+            && let Some(reason) = measurements.iter().find_map(|cell| cell.outcome.reason())
+        {
+            bail!("no cell fits the server: the first {reason}; lower --contexts, --concurrency or --max-tokens");
+        }
 
-        let decodes = !options.prefill_only;
+        let decodes = self.has_decode();
         let method = Method {
             tool: Text::line(TOOL),
             tool_version: Text::line(env!("CARGO_PKG_VERSION")),
@@ -131,7 +149,7 @@ impl Target {
             duration: Seconds::new(settings.seconds).filter(|_| decodes),
             max_output: decodes.then_some(Tokens(settings.max_tokens)),
             temperature: options.temperature,
-            ttft_cache: decodes.then_some(CacheState::Warm),
+            ttft_cache: None,
             options: Vec::new(),
         };
         let local = client.local_port().map(hardware::behind_local_port).unwrap_or_default();
@@ -147,10 +165,15 @@ impl Target {
         Ok((run, settings))
     }
 
+    /// Also when only prefill is added to a run that has decode cells.
+    fn has_decode(&self) -> bool {
+        !self.options.prefill_only || self.earlier.as_ref().is_some_and(|run| run.method.decode_test.is_some())
+    }
+
     fn method_options(&self, greeting: &Greeting) -> Vec<Detail> {
         let Self { client, identity, options, .. } = self;
         let extra = options.extra_body.as_ref().and_then(|extra| serde_json::to_string(extra).ok());
-        let extra = extra.map(|json| client.secrets.remove_from(&json));
+        let extra = extra.map(|json| resume::extra_body_to_save(&json, &client.secrets));
         let prompts = if options.distinct_prompts { DISTINCT_PROMPTS } else { "Shared by the requests in flight" };
         let end_of_text = match (greeting.template.ignores_end_of_text(), identity.kind) {
             (false, _) | (_, Kind::Ollama) => "Ends the request",
@@ -159,8 +182,8 @@ impl Target {
         };
         let decoding = [
             (PROMPTS, prompts),
-            ("End of text", end_of_text),
-            ("Load", "Closed loop: a request that ends is replaced at once"),
+            (END_OF_TEXT, end_of_text),
+            (LOAD, "Closed loop: a request that ends is replaced at once"),
         ];
         let always = [
             ("Counted by", greeting.calibration.counting.label()),
@@ -168,7 +191,7 @@ impl Target {
             ("Connection", if client.has_proxy { "Through a proxy" } else { "Direct" }),
             (EXTRA_BODY, extra.as_deref().unwrap_or_default()),
         ];
-        let all = decoding.into_iter().filter(|_| !options.prefill_only).chain(always);
+        let all = decoding.into_iter().filter(|_| self.has_decode()).chain(always);
         all.filter_map(|(name, value)| Detail::new(name, value)).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::{Seconds, Tokens};
+use crate::model::{Phase, Seconds, Tokens};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -21,4 +21,10 @@ pub struct Options {
     pub launch_command: Option<String>,
     pub skip_prefill: bool,
     pub prefill_only: bool,
+}
+
+impl Options {
+    pub fn asks_for(&self, phase: Phase) -> bool {
+        if phase == Phase::Prefill { !self.skip_prefill } else { !self.prefill_only }
+    }
 }

@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 
 use super::options::Options;
-use super::{BUDGET_FROM_USER, DISTINCT_PROMPTS, EXTRA_BODY, PROMPTS};
-use crate::model::{Load, Measurement, Phase, REDACTED, Run, Status, Text, Tokens};
+use super::secrets::Secrets;
+use super::{BUDGET_FROM_USER, DISTINCT_PROMPTS, END_OF_TEXT, EXTRA_BODY, LOAD, PROMPTS};
+use crate::model::{Load, Measurement, Method, Phase, REDACTED, Run, Status, Text, Tokens};
 
 /// Engines size their cache from free memory, which differs a little at each start.
 const BUDGET_TOLERANCE: f64 = 0.05;
 
 /// Takes from the earlier run whatever the user did not say again.
-pub fn inherit(options: &mut Options, earlier: &Run) {
+pub fn inherit(options: &mut Options, earlier: &Run) -> anyhow::Result<()> {
     let (method, engine) = (&earlier.method, &earlier.engine);
     let option = |name: &str| Some(method.options.iter().find(|option| *option.name == *name)?.value.as_str());
     options.duration = options.duration.or(method.duration);
@@ -22,20 +23,39 @@ pub fn inherit(options: &mut Options, earlier: &Run) {
     if engine.kv_budget_source.as_deref() == Some(BUDGET_FROM_USER) {
         options.kv_budget = options.kv_budget.or(engine.kv_budget);
     }
-    if options.extra_body.is_none() {
-        let saved = option(EXTRA_BODY).filter(|json| !json.contains(REDACTED));
-        options.extra_body = saved.and_then(|json| serde_json::from_str(json).ok());
+    if let (None, Some(saved)) = (&options.extra_body, option(EXTRA_BODY)) {
+        let fields = serde_json::from_str(saved).ok().filter(|_| !saved.contains(REDACTED));
+        options.extra_body = Some(fields.with_context(|| {
+            format!(
+                "cannot resume without --extra-body, because the file does not hold it whole: {saved}\nGive it again."
+            )
+        })?);
     }
+    inherit_matrix(options, earlier);
+    Ok(())
+}
+
+/// Marked if redaction changes it, so that it no longer parses and cannot be sent in place of the real one.
+pub fn extra_body_to_save(json: &str, secrets: &Secrets) -> String {
+    let safe = Text::new(&secrets.remove_from(json));
+    if safe.as_str() == json { json.into() } else { format!("{safe} (redacted)") }
+}
+
+/// A phase that the earlier run left out stays out, unless an option asks for it. It then takes the other's contexts.
+fn inherit_matrix(options: &mut Options, earlier: &Run) {
+    let adds_prefill = options.prefill_only || options.prefill_contexts.is_some();
+    let adds_decode = options.skip_prefill || options.concurrency.is_some();
+    options.skip_prefill |= earlier.method.prefill_mode.is_none() && !adds_prefill;
+    options.prefill_only |= earlier.method.decode_test.is_none() && !adds_decode;
 
     let of = |phase| earlier.measurements.iter().filter(move |cell| cell.phase == phase);
     let contexts = |phase| sorted(of(phase).filter_map(|cell| Some(cell.context?.0)));
-    options.skip_prefill |= of(Phase::Prefill).next().is_none() && options.prefill_contexts.is_none();
-    options.prefill_only |= of(Phase::Decode).next().is_none();
     if options.contexts.is_none() {
-        options.contexts = Some(contexts(Phase::Decode));
-        options.prefill_contexts.get_or_insert_with(|| contexts(Phase::Prefill));
+        options.contexts = contexts(Phase::Decode).or_else(|| contexts(Phase::Prefill));
+        options.prefill_contexts = options.prefill_contexts.take().or_else(|| contexts(Phase::Prefill));
     }
-    options.concurrency.get_or_insert_with(|| sorted(of(Phase::Decode).filter_map(|cell| cell.load.at_once())));
+    let loads = sorted(of(Phase::Decode).filter_map(|cell| cell.load.at_once()));
+    options.concurrency = options.concurrency.take().or(loads);
     let copies = tally(earlier.measurements.iter().filter(|cell| cell.outcome.status() != Status::OverCapacity));
     options.repeat = options.repeat.or(copies.into_values().min());
 }
@@ -49,6 +69,7 @@ pub fn merge(mut earlier: Run, mut planned: Run) -> anyhow::Result<Run> {
     {
         planned.engine.kv_budget = Some(was);
     }
+    adopt_new_phases(&mut earlier.method, &planned.method);
     let (was, now) = (facts(&earlier), facts(&planned));
     let names: BTreeSet<&String> = was.keys().chain(now.keys()).collect();
     let difference = |name: &String| {
@@ -70,6 +91,17 @@ pub fn merge(mut earlier: Run, mut planned: Run) -> anyhow::Result<Run> {
         }
     }
     Ok(earlier)
+}
+
+/// A phase that is measured for the first time has no earlier method to differ from.
+fn adopt_new_phases(earlier: &mut Method, planned: &Method) {
+    earlier.prefill_mode = earlier.prefill_mode.take().or(planned.prefill_mode.clone());
+    if earlier.decode_test.is_none() {
+        earlier.decode_test.clone_from(&planned.decode_test);
+        (earlier.duration, earlier.max_output) = (planned.duration, planned.max_output);
+        let of_decode = planned.options.iter().filter(|option| [PROMPTS, END_OF_TEXT, LOAD].contains(&&*option.name));
+        earlier.options.splice(..0, of_decode.cloned());
+    }
 }
 
 fn facts(run: &Run) -> BTreeMap<String, String> {
@@ -97,7 +129,6 @@ fn facts(run: &Run) -> BTreeMap<String, String> {
         ("--duration", number(method.duration.map(|duration| duration.get()))),
         ("--max-tokens", number(method.max_output.map(|tokens| tokens.0 as f64))),
         ("--temperature", number(method.temperature)),
-        ("prefill", text(&method.prefill_mode)),
     ];
     let fixed = fixed.into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
     let options = engine.options.iter().chain(&method.options);
@@ -112,6 +143,8 @@ fn tally<'a>(cells: impl Iterator<Item = &'a Measurement>) -> BTreeMap<Position,
 
 type Position = (Phase, Option<Tokens>, Load);
 
-fn sorted<T: Ord>(values: impl Iterator<Item = T>) -> Vec<T> {
-    values.collect::<BTreeSet<T>>().into_iter().collect()
+/// `None` if there are none.
+fn sorted<T: Ord>(values: impl Iterator<Item = T>) -> Option<Vec<T>> {
+    let values: BTreeSet<T> = values.collect();
+    (!values.is_empty()).then(|| values.into_iter().collect())
 }

@@ -22,6 +22,7 @@ const HOPELESS_FAILURES: u32 = 2;
 /// One cell, as it was seen.
 pub struct Observation {
     pub lanes: usize,
+    pub max_tokens: u64,
     /// `None` if the cell was given up before the window's end.
     pub window: Option<Window>,
     pub traces: Vec<Trace>,
@@ -73,7 +74,8 @@ pub async fn sustain(client: &Arc<Client>, kind: Kind, load: Workload) -> Observ
     drop(stop);
     let mut traces: Vec<Trace> = lanes.join_all().await.into_iter().flatten().collect();
     traces.sort_by(|a, b| a.sent.total_cmp(&b.sent));
-    Observation { lanes: load.requests.len(), window, traces, gauges, lag: lag.finish().await }
+    let max_tokens = load.requests.first().map_or(0, |request| request.max_tokens);
+    Observation { lanes: load.requests.len(), max_tokens, window, traces, gauges, lag: lag.finish().await }
 }
 
 /// Never ends.

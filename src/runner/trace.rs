@@ -40,6 +40,9 @@ impl Counting {
     }
 }
 
+/// Chunks that arrive within this many seconds were sent together.
+const ONE_DELIVERY: f64 = 0.005;
+
 #[derive(Debug, Default)]
 pub struct Trace {
     pub sent: f64,
@@ -47,11 +50,15 @@ pub struct Trace {
     pub cached_tokens: Option<u64>,
     /// Chunks that carried tokens.
     pub events: u64,
+    /// Groups of token chunks that arrived together.
+    pub deliveries: u64,
     pub finished_at: Option<f64>,
     pub failure: Option<Failure>,
     pub looped: bool,
     /// The first and last token chunks, and those beside the window's edges.
     marks: Vec<Mark>,
+    delivery_began: f64,
+    text: TextBytes,
     count: Option<(u64, CountSource)>,
     /// Token chunks that raised the server's count.
     counted_events: u64,
@@ -59,6 +66,21 @@ pub struct Trace {
     early_tokens_per_event: Option<f64>,
     content: LoopWatch,
     reasoning: LoopWatch,
+}
+
+/// How much text came in the first token chunk, in the last, and in all.
+#[derive(Debug, Default)]
+struct TextBytes {
+    first: usize,
+    last: usize,
+    all: usize,
+}
+
+/// How a request's tokens lie among its events. The first and the last often hold fewer than those between.
+struct Spread {
+    first: f64,
+    steady_tokens: f64,
+    steady_events: f64,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -85,6 +107,9 @@ impl Trace {
         if chunk.has_output() || textless_tokens {
             self.counted_events += u64::from(grew);
             self.mark(at, window);
+            let bytes = chunk.content.len() + chunk.reasoning.len();
+            let first = if self.events == 1 { bytes } else { self.text.first };
+            self.text = TextBytes { first, last: bytes, all: self.text.all + bytes };
             if let Some(tokens) = self.tokens() {
                 self.early_tokens_per_event.get_or_insert(tokens as f64 / self.events as f64);
             }
@@ -107,6 +132,9 @@ impl Trace {
 
     fn mark(&mut self, at: f64, window: Option<Window>) {
         self.events += 1;
+        if self.deliveries == 0 || at - self.delivery_began > ONE_DELIVERY {
+            (self.deliveries, self.delivery_began) = (self.deliveries + 1, at);
+        }
         let replaces_last = match self.marks[..] {
             [.., last] if last.at == at => true,
             [.., before, last] => window.is_none_or(|window| {
@@ -145,6 +173,20 @@ impl Trace {
         }
     }
 
+    /// The two ends are sized by their share of the text.
+    fn spread(&self) -> Spread {
+        let (tokens, events) = (self.tokens().unwrap_or(0) as f64, self.events as f64);
+        if self.events < 3 || tokens <= events || self.text.all == 0 {
+            return Spread { first: tokens / events, steady_tokens: tokens, steady_events: events };
+        }
+        // Every event holds a token at least.
+        let spare = tokens - events;
+        let extra = |bytes: usize| ((tokens * bytes as f64 / self.text.all as f64).round() - 1.0).max(0.0);
+        let first = 1.0 + extra(self.text.first).min(spare);
+        let last = 1.0 + extra(self.text.last).min(spare + 1.0 - first);
+        Spread { first, steady_tokens: tokens - first - last, steady_events: events - 2.0 }
+    }
+
     /// `tokens_per_event` serves only a request for which the server gave no count.
     pub fn record(&self, tokens_per_event: f64) -> RequestRecord {
         let counting = self.counting();
@@ -152,8 +194,11 @@ impl Trace {
         let scaled = |mark: &Mark, factor: f64| (mark.events as f64 * factor).round() as u64;
         let tokens_at = |mark: &Mark| match counting {
             Counting::Events => scaled(mark, tokens_per_event),
-            Counting::FinalUsage => scaled(mark, total as f64 / self.events as f64),
             _ if mark.events == self.events => total,
+            Counting::FinalUsage => {
+                let Spread { first, steady_tokens, steady_events } = self.spread();
+                (first + (mark.events - 1) as f64 * steady_tokens / steady_events).round() as u64
+            }
             _ => mark.count.unwrap_or_else(|| scaled(mark, self.early_tokens_per_event.unwrap_or(1.0)).max(1)),
         };
         RequestRecord {
@@ -174,12 +219,13 @@ impl Trace {
     }
 }
 
-/// Tokens for each event, over the requests that the server counted.
+/// Tokens for each event in mid-stream, over the requests that the server counted.
 pub fn tokens_per_event<'a>(traces: impl IntoIterator<Item = &'a Trace>) -> Option<f64> {
     let counted = traces.into_iter().filter(|trace| trace.counting() != Counting::Events);
-    let (tokens, events) =
-        counted.fold((0, 0), |(tokens, events), trace| (tokens + trace.tokens().unwrap_or(0), events + trace.events));
-    (events > 0).then(|| tokens as f64 / events as f64)
+    let (tokens, events) = counted
+        .map(Trace::spread)
+        .fold((0.0, 0.0), |(tokens, events), spread| (tokens + spread.steady_tokens, events + spread.steady_events));
+    (events > 0.0).then(|| tokens / events)
 }
 
 #[cfg(test)]
@@ -231,6 +277,19 @@ mod tests {
     fn chunks_before_the_first_count_share_it() {
         let chunks = [text(None), text(None), text(Some(9)), text(Some(12)), text(Some(15))];
         assert_eq!(progress(&chunks), [(1.0, 3), (5.0, 15)]);
+    }
+
+    #[test]
+    fn short_events_at_the_ends_do_not_bias_an_estimate() {
+        for sizes in [[1, 4, 4, 4, 3], [4; 5]] {
+            let mut trace = Trace::sent_at(0.0);
+            for (size, at) in sizes.into_iter().zip(1..) {
+                trace.add(&Chunk { content: " word".repeat(size).into(), ..silent(None) }, at.into(), None);
+            }
+            trace.add(&finish(Some(sizes.iter().sum::<usize>() as u64)), 6.0, None);
+            assert_eq!(tokens_per_event([&trace]), Some(4.0));
+            assert_eq!(trace.record(1.0).progress[0].tokens.0, sizes[0] as u64);
+        }
     }
 
     #[test]

@@ -1,5 +1,8 @@
 //! From what was seen to a status, a reason and remarks. Pure.
 
+use super::activity::Activity;
+use super::cache;
+use super::delivery::Delivery;
 use super::sustain::Observation;
 use super::trace::{self, Counting, Trace};
 use crate::model::{Ending, Figures, Outcome, Phase, Records, RequestRecord, Text, Window, human, stats};
@@ -64,39 +67,47 @@ pub fn decode(context: u64, seen: Observation, calibration: Calibration) -> Verd
     let mut records =
         Records { window: Some(window), requests: seen.traces.iter().map(|trace| trace.record(scale)).collect() };
 
+    let delivery = Delivery::of(&seen.traces, &records, window);
+    if let Some(reason) = delivery.and_then(Delivery::too_coarse) {
+        return Verdict::failed(reason);
+    }
+
     let gauges = median_gauges(&seen);
     let queued_by_gauges = gauges.filter(|(running, waiting)| *waiting >= 1.0 && *running < seen.lanes as f64);
     // A request that the scheduler has set aside is silent too, but it has not failed.
     if queued_by_gauges.is_none() {
-        fail_stalled(&mut records, window, &mut failures);
+        let all_running = gauges.is_some_and(|(running, waiting)| running >= seen.lanes as f64 && waiting < 1.0);
+        fail_stalled(&mut records, window, all_running, &mut failures);
     }
     let figures = records.figures(Phase::Decode);
     let active = figures.avg_active.map_or(0.0, |active| active.get());
     if figures.total.is_none() || mostly_from_failed(&records, &figures) {
         return Verdict::failed(Failures::or_silence(failures));
     }
+    let activity = Activity { records: &records, window, lanes: seen.lanes, max_tokens: seen.max_tokens, active };
     if active < 0.1 * seen.lanes as f64 && figures.per_request.is_none_or(|speed| speed.get() > BURST_TOK_S) {
-        return Verdict::failed(Text::new("each reply arrived all at once, as when a proxy buffers the stream"));
+        return Verdict::failed(Text::new(if activity.reply_tokens().is_some_and(|tokens| tokens < 2) {
+            "the model stopped after one token, and a speed needs two; check its chat template and that the server honours ignore_eos"
+        } else {
+            "each reply arrived all at once, as when a proxy buffers the stream"
+        }));
     }
 
-    let remarks = [
+    let mut remarks = vec![
         off_target(context, &figures),
-        cold_cache(context, &records),
+        cache::remark(context, &records),
         other_traffic(gauges, seen.lanes),
         worse_counting(&seen.traces, calibration.counting),
         seen.lag,
+        delivery.and_then(Delivery::remark),
     ];
-    let queued = match queued_by_gauges {
-        Some((running, _)) => Some(running),
-        None => never_all_at_once(&records, window, seen.lanes, active).then_some(active),
-    };
-    let outcome = match (failures, queued) {
+    let outcome = match (failures, activity.queue(queued_by_gauges.map(|(running, _)| running))) {
         (Some(failures), _) => Outcome::Partial(figures, failures.reason()),
-        (None, Some(running)) => {
-            let running = human::plain((running * 10.0).round() / 10.0);
-            Outcome::Queued(figures, Text::new(&format!("the server ran {running} of {} requests at once", seen.lanes)))
+        (None, Some(reason)) => Outcome::Queued(figures, reason),
+        (None, None) => {
+            remarks.push(activity.remark());
+            Outcome::Valid(figures)
         }
-        (None, None) => Outcome::Valid(figures),
     };
     Verdict::measured(outcome, remarks, records)
 }
@@ -125,15 +136,24 @@ impl Failures {
 }
 
 /// The window usually closes long before the timeout, so a stream that has gone quiet is caught here.
-fn fail_stalled(records: &mut Records, window: Window, failures: &mut Option<Failures>) {
+fn fail_stalled(records: &mut Records, window: Window, all_running: bool, failures: &mut Option<Failures>) {
     let of = records.requests.len();
+    let quiet = f64::max(2.0, (window.end - window.start) / 4.0);
+    let waits = records.requests.iter().filter_map(|request| Some(request.progress.first()?.at - request.sent));
+    let longest_wait = waits.fold(0.0, f64::max);
     for request in records.requests.iter_mut().filter(|request| request.ending == Ending::Cut) {
-        let (Some(first), Some(last)) = (request.progress.first(), request.progress.last()) else { continue };
-        let usual_gap = (last.at - first.at) / last.tokens.0.max(1) as f64;
-        let silence = window.end - last.at;
-        if silence > f64::max(2.0, (window.end - window.start) / 4.0).max(20.0 * usual_gap) {
+        let (fault, silence, usual) = match (request.progress.first(), request.progress.last()) {
+            (Some(first), Some(last)) => {
+                let usual_gap = (last.at - first.at) / last.tokens.0.max(1) as f64;
+                ("the stream stalled for the last", window.end - last.at, 20.0 * usual_gap)
+            }
+            // Without the gauges' word, a request that has not begun may be waiting for a slot.
+            _ if all_running => ("it was running but sent no token in", window.end - request.sent, 3.0 * longest_wait),
+            _ => continue,
+        };
+        if silence > quiet.max(usual) {
             request.ending = Ending::Failed;
-            let first = Text::new(&format!("the stream stalled for the last {}", human::seconds(silence)));
+            let first = Text::new(&format!("{fault} {}", human::seconds(silence)));
             failures.get_or_insert(Failures { count: 0, of, first }).count += 1;
         }
     }
@@ -143,27 +163,6 @@ fn mostly_from_failed(records: &Records, figures: &Figures) -> bool {
     let requests = records.requests.iter().filter(|request| request.ending != Ending::Failed).cloned().collect();
     let sound = Records { window: records.window, requests }.figures(Phase::Decode);
     sound.output_tokens.map(|tokens| tokens.0 * 2) < figures.output_tokens.map(|tokens| tokens.0)
-}
-
-/// A low average alone may only mean that short requests spend their time starting up.
-fn never_all_at_once(records: &Records, window: Window, lanes: usize, active: f64) -> bool {
-    let span = |request: &RequestRecord| {
-        let (first, last) = (request.progress.first()?.at, request.progress.last()?.at);
-        Some((first, if request.ending == Ending::Cut { last.max(window.end) } else { last }))
-    };
-    let spans: Vec<(f64, f64)> = records.requests.iter().filter_map(span).collect();
-    let mut changes: Vec<(f64, i64)> = spans.iter().flat_map(|&(first, last)| [(first, 1), (last, -1)]).collect();
-    changes.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut generating, mut time_at_full_load) = (0, 0.0);
-    for pair in changes.windows(2) {
-        generating += pair[0].1;
-        if generating >= lanes as i64 {
-            time_at_full_load += pair[1].0 - pair[0].0;
-        }
-    }
-    // A slot's handover can look like a moment of overlap.
-    let lengths: Vec<f64> = spans.iter().map(|(first, last)| last - first).collect();
-    active < lanes as f64 - 0.5 && stats::median(&lengths).is_some_and(|length| time_at_full_load < length / 10.0)
 }
 
 /// Running and waiting.
@@ -184,16 +183,6 @@ fn off_target(context: u64, figures: &Figures) -> Option<Text> {
     let real = figures.prompt_tokens?.0;
     (context > 0 && real.abs_diff(context) * 20 > context)
         .then(|| Text::new(&format!("The prompt had {} tokens, not {}.", human::count(real), human::count(context))))
-}
-
-fn cold_cache(context: u64, records: &Records) -> Option<Text> {
-    let is_cold = |request: &RequestRecord| Some(request.cached_tokens?.0 * 2 < request.prompt_tokens?.0);
-    let known: Vec<bool> = records.requests.iter().filter_map(is_cold).collect();
-    let cold = known.iter().filter(|cold| **cold).count();
-    (context > 0 && cold * 2 >= known.len().max(1)).then(|| {
-        let of = human::counted(known.len(), "request");
-        Text::new(&format!("The prompt cache was cold for {cold} of {of}, so TTFT includes prefill."))
-    })
 }
 
 fn worse_counting(traces: &[Trace], promised: Counting) -> Option<Text> {

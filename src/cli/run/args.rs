@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["prefill_only", "prefill_contexts"], help_heading = "Matrix")]
     skip_prefill: bool,
     /// Measure only prefill
-    #[arg(long, help_heading = "Matrix")]
+    #[arg(long, conflicts_with = "concurrency", help_heading = "Matrix")]
     prefill_only: bool,
     /// Measure the whole matrix this many times, so that pages show the spread [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100), help_heading = "Matrix")]

@@ -4,7 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use walkdir::{DirEntry, WalkDir};
 
+use super::lock::Lock;
+use crate::catalog::SITE_MARKER;
 use crate::disk;
 use crate::formats;
 use crate::model::{Date, Run, Status};
@@ -14,8 +17,8 @@ const DEFAULT_FOLDER: &str = "results";
 
 pub struct ResultFile {
     pub path: PathBuf,
-    /// Whether the file at `path` is this run's, and so may be replaced.
-    is_ours: bool,
+    /// Held once the file at `path` is this run's, and so may be replaced.
+    lock: Option<Lock>,
 }
 
 impl ResultFile {
@@ -32,15 +35,18 @@ impl ResultFile {
     }
 
     pub fn new(out: Option<&Path>, run: &Run) -> Self {
-        Self { path: out.map_or_else(|| unused_name(run), Path::to_path_buf), is_ours: false }
+        Self { path: out.map_or_else(|| unused_name(run), Path::to_path_buf), lock: None }
     }
 
     /// The named result, or else the only interrupted one in the default folder.
     pub fn reopen(out: Option<&Path>) -> anyhow::Result<(Self, Run)> {
         let path = out.map_or_else(only_interrupted, |out| Ok(out.into()))?;
-        let run = read(&path).with_context(|| format!("cannot resume {}", path.display()))?;
+        let cannot = || format!("cannot resume {}", path.display());
+        ensure!(path.exists(), "{}: there is no such file; leave out --resume to start a new run", cannot());
         check_writable(folder_of(&path))?;
-        Ok((Self { path, is_ours: true }, run))
+        let lock = Lock::take(&path).with_context(cannot)?;
+        let run = read(&path).with_context(cannot)?;
+        Ok((Self { path, lock: Some(lock) }, run))
     }
 
     pub fn folder(&self) -> &Path {
@@ -49,21 +55,23 @@ impl ResultFile {
 
     pub fn save(&mut self, run: &Run) -> anyhow::Result<()> {
         self.write(formats::to_json_with_records(run).as_bytes())
-            .with_context(|| format!("cannot save {}", self.path.display()))?;
-        self.is_ours = true;
-        Ok(())
+            .with_context(|| format!("cannot save {}", self.path.display()))
     }
 
-    fn write(&self, bytes: &[u8]) -> std::io::Result<()> {
+    fn write(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
         fs::create_dir_all(self.folder())?;
         let draft = disk::stage(&self.path, bytes)?;
-        let saved = if self.is_ours { draft.persist(&self.path) } else { draft.persist_noclobber(&self.path) };
-        saved.map_err(|error| error.error)
+        if self.lock.is_some() {
+            return Ok(draft.persist(&self.path).map_err(|error| error.error)?);
+        }
+        let lock = Lock::take(&self.path)?;
+        draft.persist_noclobber(&self.path).map_err(|error| error.error)?;
+        self.lock = Some(lock);
+        Ok(())
     }
 }
 
 fn read(path: &Path) -> anyhow::Result<Run> {
-    ensure!(path.exists(), "there is no such file; leave out --resume to start a new run");
     let run = formats::read_file(path)?.parts.pop().map(|part| part.run);
     let run = run.filter(|run| run.method.tool.as_deref() == Some(runner::TOOL) && has_json_name(path));
     run.context("`speedmatrix run` did not write it; give another name with --out")
@@ -71,13 +79,23 @@ fn read(path: &Path) -> anyhow::Result<Run> {
 
 fn only_interrupted() -> anyhow::Result<PathBuf> {
     let is_interrupted = |run: Run| run.measurements.iter().any(|cell| cell.outcome.status() == Status::NotRun);
-    let files = fs::read_dir(DEFAULT_FOLDER).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut found: Vec<PathBuf> =
-        files.filter(|path| has_json_name(path) && read(path).is_ok_and(is_interrupted)).collect();
-    match (found.pop(), found.len()) {
-        (Some(path), 0) => Ok(path),
-        (Some(_), others) => bail!("{DEFAULT_FOLDER} holds {} interrupted runs; name one with --out", others + 1),
-        (None, _) => bail!("{DEFAULT_FOLDER} holds no interrupted run; name the file to resume with --out"),
+    // A site holds copies of the results.
+    let may_hold_results = |entry: &DirEntry| {
+        !entry.file_name().to_string_lossy().starts_with('.') && !entry.path().join(SITE_MARKER).exists()
+    };
+    let entries = WalkDir::new(DEFAULT_FOLDER).sort_by_file_name().into_iter().filter_entry(may_hold_results);
+    let files = entries.flatten().map(DirEntry::into_path);
+    let unfinished = files.filter(|path| has_json_name(path) && read(path).is_ok_and(is_interrupted));
+    let (going, found): (Vec<PathBuf>, Vec<PathBuf>) = unfinished.partition(|path| Lock::is_taken(path));
+    match (&found[..], going.first()) {
+        ([path], _) => Ok(path.clone()),
+        ([], Some(path)) => {
+            bail!("{DEFAULT_FOLDER} holds no interrupted run; another run is still writing {}", path.display())
+        }
+        ([], None) => bail!("{DEFAULT_FOLDER} holds no interrupted run; name the file to resume with --out"),
+        ([first, ..], _) => {
+            bail!("{DEFAULT_FOLDER} holds {} interrupted runs; name one, as in --out {}", found.len(), first.display())
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod args;
 mod file;
+mod lock;
 mod progress;
 mod summary;
 
@@ -16,7 +17,7 @@ use progress::Progress;
 
 use super::{Finish, output};
 use crate::formats;
-use crate::model::{Run, Status, human};
+use crate::model::{CacheState, Run, Status, human};
 use crate::runner::{self, Meter, ServerGone, Target};
 
 const REDRAW_EVERY: Duration = Duration::from_secs(1);
@@ -35,19 +36,20 @@ async fn plan_and_measure(args: Args) -> anyhow::Result<Finish> {
     let (reopened, earlier) =
         if args.resume { Some(ResultFile::reopen(out)?) } else { ResultFile::check_new(out).map(|()| None)? }.unzip();
 
-    let target = Target::connect(&args.connection(), options, earlier).await?;
+    let target = Target::connect(&args.connection(), options.clone(), earlier).await?;
     if let Some(note) = target.choice_note() {
         output::warning(note);
     }
     let (mut run, meter) = if args.dry_run {
         (target.preview().await?, None)
     } else {
-        output::message("Connected. Sending two short requests to see how the server counts tokens.");
+        output::message("Connected. Sending a few short requests to see how the server counts tokens.");
         target.prepare().await.map(|(run, meter)| (run, Some(meter)))?
     };
     formats::check_limits(&run).context("the matrix is too large")?;
     let mut file = reopened.unwrap_or_else(|| ResultFile::new(out, &run));
-    let plan = summary::plan(&run, &file.path);
+    let cells = runner::unfinished(&run, &options);
+    let plan = summary::plan(&run, &cells, &file.path);
     let Some(meter) = meter else {
         output::data(format!("{plan}\n\nDry run: nothing was measured or written.\n").as_bytes())?;
         return Ok(Finish::Done);
@@ -56,7 +58,7 @@ async fn plan_and_measure(args: Args) -> anyhow::Result<Finish> {
     output::message(&format!("\n{plan}\n"));
     run.caveats.iter().for_each(|caveat| output::warning(caveat));
 
-    let stop = measure(meter, &mut run, &mut file).await;
+    let stop = measure(meter, &mut run, &cells, &mut file).await;
     output::styled(&format!("\n{}", summary::heatmap(run.clone(), output::width())))?;
     conclude(&run, &file, stop)
 }
@@ -68,12 +70,11 @@ enum Stop {
     CannotSave(anyhow::Error),
 }
 
-async fn measure(mut meter: Meter, run: &mut Run, file: &mut ResultFile) -> Option<Stop> {
-    let cells = runner::unfinished(run);
-    let mut progress = Progress::new(run, &cells);
+async fn measure(mut meter: Meter, run: &mut Run, cells: &[usize], file: &mut ResultFile) -> Option<Stop> {
+    let mut progress = Progress::new(run, cells);
     let mut interrupt = pin!(tokio::signal::ctrl_c());
     let mut redraw = tokio::time::interval(REDRAW_EVERY);
-    for index in cells {
+    for &index in cells {
         let planned = run.measurements[index].clone();
         let mut measuring = pin!(meter.measure(&planned));
         let (cell, gone) = loop {
@@ -85,7 +86,7 @@ async fn measure(mut meter: Meter, run: &mut Run, file: &mut ResultFile) -> Opti
                 _ = redraw.tick() => {}
             }
         };
-        run.measurements[index] = cell;
+        runner::record(run, index, cell);
         if let Err(error) = file.save(run) {
             return Some(Stop::CannotSave(error));
         }
@@ -101,6 +102,9 @@ fn conclude(run: &Run, file: &ResultFile, stop: Option<Stop>) -> anyhow::Result<
     let count = |status| run.measurements.iter().filter(|cell| cell.outcome.status() == status).count();
     let (failed, partial, not_run) = (count(Status::Failed), count(Status::Partial), count(Status::NotRun));
     let path = quoted(&file.path);
+    if run.method.ttft_cache == Some(CacheState::Cold) {
+        output::warning("the server's prompt cache was cold, so decode TTFT includes prefill");
+    }
     match &stop {
         Some(Stop::Interrupted) => {
             output::warning(&format!("interrupted with {} not run", human::counted(not_run, "cell")))

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use crate::model::{Measurement, Metric, Outcome, Phase, Run, Text, Tokens, human};
 use crate::render::{self, Subject};
-use crate::runner;
 
 pub fn heatmap(run: Run, width: Option<usize>) -> String {
     render::terminal(&Subject::new(String::new(), Text::new("Result"), run), Metric::Total, width)
@@ -46,7 +45,7 @@ pub fn result(cell: &Measurement) -> String {
     cell.remarks.iter().fold(line, |line, remark| format!("{line}\n    {remark}"))
 }
 
-pub fn plan(run: &Run, out: &Path) -> String {
+pub fn plan(run: &Run, cells: &[usize], out: &Path) -> String {
     let Run { model, engine, hardware, method, .. } = run;
     let tokens = |tokens: Option<Tokens>| Some(human::count(tokens?.0) + " tokens");
     let unknown = || Some("unknown".to_owned());
@@ -72,13 +71,12 @@ pub fn plan(run: &Run, out: &Path) -> String {
             rows.push(("Over capacity", Some(format!("{}: {reason}", name(cell)))));
         }
     }
-    rows.extend([("To measure", Some(length(run))), ("Result", Some(out.display().to_string()))]);
+    rows.extend([("To measure", Some(length(run, cells))), ("Result", Some(out.display().to_string()))]);
     let lines = rows.into_iter().filter_map(|(label, value)| Some(format!("{label:<15}{}", value?)));
     lines.collect::<Vec<_>>().join("\n")
 }
 
-fn length(run: &Run) -> String {
-    let cells = runner::unfinished(run);
+fn length(run: &Run, cells: &[usize]) -> String {
     let seconds: f64 = cells.iter().map(|&index| least_seconds(run, &run.measurements[index])).sum();
     let time = match (cells.len(), seconds > 0.0) {
         (0, _) => String::new(),

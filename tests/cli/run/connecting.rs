@@ -18,7 +18,7 @@ fn the_url_may_have_a_prefix_and_end_in_v1() {
 #[test]
 fn a_connection_that_the_server_closed_unannounced_fails_nothing() {
     let bench = Bench::new(Setup { requests_per_connection: 1, ..engines::llama_cpp(2) });
-    bench.run("--contexts 256 --concurrency 2 --max-tokens 60 --duration 1").exits(0);
+    bench.run("--contexts 256 --concurrency 2 --max-tokens 200 --duration 1.5").exits(0);
     assert_eq!(bench.statuses(), ["valid"; 2]);
     assert_eq!(bench.file()["engine"]["version"], "b9000");
 }
@@ -44,6 +44,12 @@ fn a_missing_or_wrong_key_is_exit_2_with_the_remedy() {
         assert!(!output.stderr.contains("walnut77"), "{}", output.stderr);
     }
     assert!(bench.project.files("").is_empty());
+}
+
+#[test]
+fn a_dry_run_with_a_named_model_refuses_a_wrong_key() {
+    let bench = Bench::new(Setup { key: Some(KEY), guards_models: true, ..engines::vllm("") });
+    bench.run("--api-key walnut77 --model tiny --dry-run").exits(2).says("refused the API key");
 }
 
 #[test]

@@ -40,6 +40,22 @@ fn a_chunk_of_several_tokens_counts_as_several() {
 }
 
 #[test]
+fn an_estimate_is_not_biased_by_a_short_first_event() {
+    let bench = Bench::scripted(|chat, reply| {
+        (reply.tokens_per_chunk, reply.lone_first_token, reply.running_usage) = (4, true, false);
+        reply.tok_s = if chat.max_tokens == MAX_TOKENS { 200.0 } else { 5000.0 };
+        // A known number of events, and then no count.
+        if chat.max_tokens == MAX_TOKENS {
+            (reply.tokens, reply.forever) = (201, Some(String::new()));
+        }
+    });
+    bench.decode("--duration 2").exits(0);
+    let progress = bench.file()["measurements"][0]["records"]["requests"][0]["progress"].clone();
+    let counts: Vec<u64> = progress.as_array().unwrap().iter().map(|point| point[1].as_u64().unwrap()).collect();
+    assert!((200..=206).contains(counts.last().unwrap()), "{counts:?}");
+}
+
+#[test]
 fn a_server_that_counts_nothing_gets_a_labelled_estimate() {
     let bench = Bench::scripted(|_, reply| (reply.running_usage, reply.final_usage) = (false, false));
     bench.run("--contexts 500 --concurrency 1 --duration 0.8").exits(0).says("warning: Speeds are estimates");

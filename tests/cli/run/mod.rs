@@ -9,6 +9,7 @@ mod discovery;
 mod engines;
 mod mock;
 mod prompts;
+mod resuming;
 mod saving;
 mod statuses;
 

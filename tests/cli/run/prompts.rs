@@ -66,9 +66,31 @@ fn decode_starts_warm_and_says_when_it_was_not() {
     let warm = Bench::new(Setup::default());
     assert!(!warm.decode("--contexts 1k --concurrency 2").exits(0).stderr.contains("cold"));
     assert_eq!(warm.file()["measurements"][0]["records"]["requests"][0]["cached_tokens"], 1023);
+    assert_eq!(warm.file()["method"]["ttft_cache"], "warm");
 
     let cold = Bench::scripted(|_, reply| reply.cached_tokens = Some(0));
     cold.decode("--contexts 1k --concurrency 2").exits(0).says("The prompt cache was cold for 2 of 2 requests");
+    assert_eq!(cold.file()["method"]["ttft_cache"], "cold");
+}
+
+#[test]
+fn without_cached_counts_the_cache_is_judged_by_ttft_or_not_at_all() {
+    for (caches, flags, state) in [
+        (true, "--contexts 1k", json!("warm")),
+        (false, "--contexts 0,1k", json!("cold")),
+        // A slow network would look the same.
+        (false, "--contexts 1k", json!(null)),
+        (true, "--contexts 1k --skip-prefill", json!(null)),
+    ] {
+        let bench = Bench::scripted(move |chat, reply| {
+            let is_cached = reply.cached_tokens.take() > Some(100) && caches;
+            if reply.prompt_tokens > 900 && !is_cached && [1, MAX_TOKENS].contains(&chat.max_tokens) {
+                reply.ttft = Duration::from_millis(700);
+            }
+        });
+        bench.run(&format!("{flags} --concurrency 1 --duration 0.3 --max-tokens 1000")).exits(0);
+        assert_eq!(bench.file()["method"]["ttft_cache"], state, "{flags}");
+    }
 }
 
 #[test]
@@ -116,6 +138,7 @@ fn bad_options_are_refused_before_any_request() {
         ("--duration inf", "from 0.1 to 86400"),
         ("--max-tokens 1", "expected from 2"),
         ("--prefill-only --skip-prefill", "cannot be used with"),
+        ("--prefill-only --concurrency 2", "cannot be used with"),
         ("--extra-body [1]", "must be a JSON object"),
         (r#"--extra-body {"stream":false}"#, "cannot set \"stream\""),
     ] {

@@ -171,3 +171,67 @@ fn replies_that_arrive_all_at_once_give_no_speed() {
     bench.decode("").exits(1);
     assert_status(&bench.row(), "failed", "as when a proxy buffers the stream");
 }
+
+#[test]
+fn a_model_that_stops_after_one_token_is_not_blamed_on_a_proxy() {
+    let bench = Bench::timed(|_, reply| reply.tokens = 1);
+    bench.decode("").exits(1);
+    assert_status(&bench.row(), "failed", "the model stopped after one token");
+}
+
+#[test]
+fn requests_that_mostly_start_up_are_no_sustained_decode() {
+    let bench = Bench::timed(|_, reply| (reply.tokens, reply.ttft) = (50, Duration::from_millis(500)));
+    bench.decode("--concurrency 4 --duration 2").exits(0);
+    assert_status(&bench.row(), "queued", "replies ended after about 50 of 1,000 tokens");
+    assert_status(&bench.row(), "queued", "ignore_eos");
+
+    let bench = Bench::scripted(|_, reply| reply.ttft = Duration::from_millis(300));
+    bench.decode("--max-tokens 40 --duration 1.5").exits(0);
+    assert_status(&bench.row(), "queued", "raise --max-tokens");
+}
+
+#[test]
+fn a_load_that_is_a_little_light_gets_a_remark() {
+    // One request of ten ends early, and its replacement is still starting when the window closes.
+    let bench = Bench::timed(|chat, reply| match chat.ordinal {
+        0 => reply.tokens = 150,
+        10 => reply.ttft = Duration::from_secs(60),
+        _ => {}
+    });
+    bench.decode("--concurrency 10 --duration 2").exits(0).says("The total is a little low: on average 9");
+    assert_eq!(bench.statuses(), ["valid"]);
+}
+
+#[test]
+fn a_running_request_that_never_begins_has_failed() {
+    let script = |chat: &Chat, reply: &mut Reply| {
+        if chat.max_tokens == MAX_TOKENS && chat.ordinal == 0 {
+            reply.ttft = Duration::from_secs(600);
+        }
+    };
+    let bench = Bench::new(Setup { script: Box::new(script), ..engines::vllm("") });
+    bench.decode("--concurrency 4").exits(1);
+    assert_status(&bench.row(), "partial", "requests failed: it was running but sent no token");
+    assert_eq!(bench.row()["failed_requests"], "1");
+}
+
+#[test]
+fn tokens_that_come_in_blocks_fail_a_short_window_and_get_a_remark_in_a_long_one() {
+    let bench = Bench::timed(|_, reply| reply.tokens_per_chunk = 100);
+    bench.decode("--duration 1.5").exits(1);
+    assert_status(&bench.row(), "failed", "too coarse for a window of 1.5");
+
+    let bench = Bench::timed(|_, reply| (reply.tokens_per_chunk, reply.tok_s) = (25, 100.0));
+    bench.decode("--duration 4").exits(0).says("TTFT may include the wait for a whole block");
+    assert_about(&bench.row(), "total_tok_s", 100.0);
+}
+
+#[test]
+fn a_matrix_of_which_nothing_fits_is_refused() {
+    let bench = Bench::new(engines::llama_cpp(1));
+    for flags in ["", "--dry-run"] {
+        bench.run(&format!("--contexts 64k {flags}")).exits(2).says("no cell fits").says("holds 4,096");
+    }
+    assert!(bench.project.files("").is_empty());
+}

@@ -33,6 +33,7 @@ pub fn receive(body: &[u8], state: &State) -> (Chat, Reply) {
         tok_s: 200.0,
         tokens: max_tokens,
         tokens_per_chunk: 1,
+        lone_first_token: false,
         prompt_tokens,
         cached_tokens: Some(if is_new { TEMPLATE_TOKENS / 2 } else { prompt_tokens - 1 }),
         field: "content",
@@ -69,8 +70,11 @@ pub async fn stream(chat: &Chat, reply: &Reply, state: &State, socket: &mut Owne
     let options = &chat.body["stream_options"];
     let with_usage = reply.running_usage && options["continuous_usage_stats"] == true;
     let with_timings = reply.running_timings && chat.body["timings_per_token"] == true;
-    for start in (0..reply.tokens).step_by(reply.tokens_per_chunk) {
-        let count = (start + reply.tokens_per_chunk).min(reply.tokens);
+    let mut count = 0;
+    while count < reply.tokens {
+        let start = count;
+        count =
+            (start + if start == 0 && reply.lone_first_token { 1 } else { reply.tokens_per_chunk }).min(reply.tokens);
         let due = first_due + Duration::from_secs_f64((count - 1) as f64 / reply.tok_s);
         // Chunks that are overdue go out together, so the pace holds on a busy machine.
         if due > Instant::now() {

@@ -22,6 +22,8 @@ pub struct Setup {
     /// Every path lies below this.
     pub prefix: &'static str,
     pub key: Option<&'static str>,
+    /// Whether the list of models needs the key too.
+    pub guards_models: bool,
     /// Requests beyond these wait their turn.
     pub slots: usize,
     /// Beyond these, a request is met by closing its connection.
@@ -37,6 +39,7 @@ impl Default for Setup {
             pages: [("/v1/models".into(), json!({ "data": [{ "id": "tiny" }] }).to_string())].into(),
             prefix: "",
             key: None,
+            guards_models: false,
             slots: Semaphore::MAX_PERMITS,
             requests_per_connection: usize::MAX,
             script: Box::new(|_, _| {}),
@@ -60,6 +63,8 @@ pub struct Reply {
     pub tok_s: f64,
     pub tokens: usize,
     pub tokens_per_chunk: usize,
+    /// The first token has a chunk to itself.
+    pub lone_first_token: bool,
     pub prompt_tokens: usize,
     pub cached_tokens: Option<usize>,
     pub field: &'static str,
@@ -139,26 +144,27 @@ async fn serve(socket: TcpStream, state: Arc<State>) -> std::io::Result<()> {
         state.log.lock().unwrap().targets.push(request.target.clone());
         let setup = &state.setup;
         let path = request.path().strip_prefix(setup.prefix).unwrap_or_default();
-        let (status, body) = if setup.key.is_some_and(|key| request.bearer != key) && path != "/v1/models" {
-            (401, json!({ "error": { "message": format!("{} is not the key", request.bearer) } }).to_string())
-        } else if path == "/v1/chat/completions" {
-            let (chat, mut reply) = chat::receive(&request.body, &state);
-            match reply.refusal.take() {
-                Some(refusal) => refusal,
-                None => {
-                    tokio::select! {
-                        sent = chat::stream(&chat, &reply, &state, &mut writer) => sent?,
-                        () = http::closed(&mut reader) => break,
+        let (status, body) =
+            if setup.key.is_some_and(|key| request.bearer != key) && (setup.guards_models || path != "/v1/models") {
+                (401, json!({ "error": { "message": format!("{} is not the key", request.bearer) } }).to_string())
+            } else if path == "/v1/chat/completions" {
+                let (chat, mut reply) = chat::receive(&request.body, &state);
+                match reply.refusal.take() {
+                    Some(refusal) => refusal,
+                    None => {
+                        tokio::select! {
+                            sent = chat::stream(&chat, &reply, &state, &mut writer) => sent?,
+                            () = http::closed(&mut reader) => break,
+                        }
+                        continue;
                     }
-                    continue;
                 }
-            }
-        } else if let Some(page) = setup.pages.get(path) {
-            let count = |gauge: &AtomicUsize| gauge.load(Ordering::Relaxed).to_string();
-            (200, page.replace("$running", &count(&state.running)).replace("$waiting", &count(&state.waiting)))
-        } else {
-            (404, json!({ "detail": "Not Found" }).to_string())
-        };
+            } else if let Some(page) = setup.pages.get(path) {
+                let count = |gauge: &AtomicUsize| gauge.load(Ordering::Relaxed).to_string();
+                (200, page.replace("$running", &count(&state.running)).replace("$waiting", &count(&state.waiting)))
+            } else {
+                (404, json!({ "detail": "Not Found" }).to_string())
+            };
         writer.write_all(http::response(status, &body).as_bytes()).await?;
     }
     Ok(())

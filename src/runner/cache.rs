@@ -1,0 +1,48 @@
+//! Whether decode requests found their prompt in the server's cache. Pure.
+
+use crate::model::{CacheState, Measurement, Phase, Records, RequestRecord, Text, human, stats};
+
+/// Decode TTFT as a share of the cold TTFT at the same context.
+const WARM_BELOW: f64 = 0.5;
+const COLD_ABOVE: f64 = 0.8;
+
+/// `None` unless some cell shows it and no other disagrees.
+pub fn state(cells: &[Measurement]) -> Option<CacheState> {
+    let with_prompt = |cell: &&Measurement| cell.context.is_some_and(|context| context.0 > 0);
+    let decodes = cells.iter().filter(|cell| cell.phase == Phase::Decode).filter(with_prompt);
+    let mut states = decodes.filter_map(|cell| by_counts(cell).or_else(|| by_timing(cell, cells)));
+    let first = states.next()?;
+    states.all(|state| state == first).then_some(first)
+}
+
+pub fn remark(context: u64, records: &Records) -> Option<Text> {
+    let (cold, known) = cold_among_known(records);
+    (context > 0 && cold * 2 >= known.max(1)).then(|| {
+        let of = human::counted(known, "request");
+        Text::new(&format!("The prompt cache was cold for {cold} of {of}, so TTFT includes prefill."))
+    })
+}
+
+fn cold_among_known(records: &Records) -> (usize, usize) {
+    let is_cold = |request: &RequestRecord| Some(request.cached_tokens?.0 * 2 < request.prompt_tokens?.0);
+    let known: Vec<bool> = records.requests.iter().filter_map(is_cold).collect();
+    (known.iter().filter(|cold| **cold).count(), known.len())
+}
+
+fn by_counts(cell: &Measurement) -> Option<CacheState> {
+    let (cold, known) = cold_among_known(cell.records.as_ref()?);
+    (known > 0).then_some(if cold * 2 >= known { CacheState::Cold } else { CacheState::Warm })
+}
+
+fn by_timing(cell: &Measurement, cells: &[Measurement]) -> Option<CacheState> {
+    let ttft = |cell: &Measurement| Some(cell.outcome.figures()?.ttft?.typical.get());
+    let prefills = cells.iter().filter(|other| other.phase == Phase::Prefill && other.context == cell.context);
+    let cold = stats::median(&prefills.filter_map(ttft).collect::<Vec<_>>())?;
+    let share = ttft(cell)? / cold;
+    if share < WARM_BELOW {
+        return Some(CacheState::Warm);
+    }
+    // A long wait shows nothing if other requests or the network could explain it.
+    let prompt_dominates = cells.iter().filter_map(ttft).any(|quickest| quickest < cold * WARM_BELOW);
+    (share > COLD_ABOVE && cell.load.at_once() == Some(1) && prompt_dominates).then_some(CacheState::Cold)
+}
