@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 /// The lines between an opening marker and its closing one.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Region<'a> {
     /// Of the opening marker, from 1.
     pub line: usize,
@@ -28,7 +28,24 @@ const UNOPENED: &str =
     "this closing marker has no opening one. Add `<!-- speedmatrix: PATH -->` above it, or remove it";
 const CROWDED: &str = "a marker must stand alone on one line, from `<!--` to `-->`";
 
+const INDENTED: &str =
+    "filling this pair would turn a marker into a code block. Indent both markers like the text around them";
+
 pub fn regions(text: &str) -> Result<Vec<Region<'_>>, Fault> {
+    let regions = pairs(text)?;
+    // The blank lines around new content can change what an indented line means.
+    let survives = |count: &usize| {
+        let trial: Vec<_> = regions.iter().take(*count).map(|region| (region.clone(), "x".to_owned())).collect();
+        pairs(&fill(text, &trial)).is_ok_and(|again| again.len() == regions.len())
+    };
+    if survives(&regions.len()) {
+        return Ok(regions);
+    }
+    let culprit = (1..).zip(&regions).find(|(count, _)| !survives(count));
+    Err(Fault { line: culprit.map_or(1, |(_, region)| region.line), message: INDENTED })
+}
+
+fn pairs(text: &str) -> Result<Vec<Region<'_>>, Fault> {
     let (mut regions, mut open) = (Vec::new(), None::<Region>);
     let (mut line, mut counted) = (1, 0);
     for comment in comments(text) {
@@ -172,6 +189,8 @@ mod tests {
     fn faults_name_their_line() {
         for (text, line, message) in [
             ("a\n\n<!-- speedmatrix: a -->\nb\n".to_owned(), 3, UNCLOSED),
+            (format!("{PAIR}<!-- speedmatrix: a -->\nb\n    <!-- /speedmatrix -->\n"), 3, INDENTED),
+            (format!("<div>\n{}</div>", PAIR.replace("<!--", "    <!--")), 2, INDENTED),
             (format!("<!-- speedmatrix: b -->\n\n{PAIR}"), 1, UNCLOSED),
             (format!("{PAIR}<!-- /speedmatrix -->\n"), 3, UNOPENED),
             ("a\nb <!-- speedmatrix: a -->\n".into(), 2, CROWDED),
