@@ -41,21 +41,21 @@ interface Vocabulary {
   launchGroup: number;
 }
 
-interface IndexKeys {
-  slug: string;
-  run: string;
-  text: string;
-  model: string | null;
-  hardware: string | null;
-  engine: string | null;
-  tool: string | null;
-  tags: string[];
-  date: string | null;
-  phase: number | null;
-  one: number | null;
-  peak: number | null;
-  prefill: number | null;
-}
+type IndexRecord = [
+  slug: string,
+  run: string,
+  searchText: string,
+  model: string | null,
+  hardware: string | null,
+  engine: string | null,
+  tool: string | null,
+  tags: string[],
+  date: string | null,
+  phase: number | null,
+  oneRequest: number | null,
+  peak: number | null,
+  prefill: number | null,
+];
 
 type Verdict = "better" | "worse" | "noise" | "same";
 

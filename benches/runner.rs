@@ -33,7 +33,7 @@ fn main() -> ExitCode {
     // No request ends inside these windows, so the true total is the number of streams times the pace.
     let [some, many, most] = [(128, 30), (512, 10), (1024, 10)].map(|(streams, seconds)| trial(streams, seconds, 4096));
     // Short requests, for many samples of TTFT.
-    let one = trial(1, 5, 20);
+    let one = trial(1, 10, 60);
 
     let checks = [
         ("total at 128 streams, off by", some.error_percent(), 1.0, "%"),

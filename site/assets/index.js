@@ -344,16 +344,17 @@ one("#ranking form").addEventListener("change", (event) => {
 
 const ROWS_AT_A_TIME = 100;
 
-/** @typedef {IndexKeys & { html: string, words: string }} Row */
+/** @typedef {ReturnType<typeof readRows>[number]} Row */
 /** @typedef {"run" | "hardware" | "engine" | "date" | "one" | "peak" | "prefill"} Column */
 
 /** Rows beyond the first hundred are still text in a noscript element, which costs nothing until shown. */
 function readRows() {
   const rest = one("#rest")?.textContent?.split("<tbody>")[1].match(/<tr>.*?<\/tr>/gs) ?? [];
   const markup = [...all(".runs tbody tr").map((row) => row.outerHTML), ...rest];
-  return /** @type {IndexKeys[]} */ (dataIn(one("#keys"))).map((keys, index) => {
-    const words = [keys.run, keys.text, keys.model, keys.hardware, keys.engine, keys.tool, keys.date, ...keys.tags];
-    return { ...keys, html: markup[index], words: words.join(" ").toLowerCase() };
+  return /** @type {IndexRecord[]} */ (dataIn(one("#keys"))).map((record, index) => {
+    const [slug, run, text, model, hardware, engine, tool, tags, date, phase, one, peak, prefill] = record;
+    const words = [run, text, model, hardware, engine, tool, date, ...tags].join(" ").toLowerCase();
+    return { slug, run, model, hardware, engine, tool, tags, date, phase, one, peak, prefill, words, html: markup[index] };
   });
 }
 

@@ -45,7 +45,6 @@ struct Figure {
 }
 
 /// What the script searches, filters and sorts a row by.
-#[derive(serde::Serialize)]
 struct Keys<'a> {
     slug: &'a str,
     run: &'a str,
@@ -57,9 +56,17 @@ struct Keys<'a> {
     tags: Vec<&'a str>,
     date: Option<String>,
     phase: Option<u8>,
-    one: Option<f64>,
-    peak: Option<f64>,
-    prefill: Option<f64>,
+    one: Option<f32>,
+    peak: Option<f32>,
+    prefill: Option<f32>,
+}
+
+/// As a list, because the names would be a quarter of a large index.
+impl serde::Serialize for Keys<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { slug, run, text, model, hardware, engine, tool, tags, date, phase, one, peak, prefill } = self;
+        (slug, run, text, model, hardware, engine, tool, tags, date, phase, one, peak, prefill).serialize(serializer)
+    }
 }
 
 /// Newest first.
@@ -111,7 +118,7 @@ impl<'a> Keys<'a> {
     fn of(subject: &'a Subject) -> Self {
         let run = &subject.run;
         let headline = Headline::of(&subject.grid);
-        let total = |cell: Option<&Cell>| cell?.value(Metric::Total);
+        let total = |cell: Option<&Cell>| Some(cell?.value(Metric::Total)? as f32);
         let searched = [&run.model.id, &run.engine.version, &run.model.quantization, &run.variant];
         let searched = searched.into_iter().flatten().chain([&subject.name]).map(Text::as_str);
         Self {
