@@ -29,9 +29,11 @@ fn main() -> ExitCode {
     copy_folder(&env::var_os("HUGO_SITE").map_or(in_project("benches/build/hugo"), PathBuf::from), &at("hugo"));
     println!("Runs of {:.1} KB; medians of {ROUNDS} rounds.\n", write_runs(&small, 1_000) / 1e3);
 
+    write_runs(&large, 10_000);
+
     // Nothing is deleted between rounds: ext4 creates files slowly where others have just been removed.
     let hugo = env::var_os("HUGO").unwrap_or("hugo".into());
-    let (mut baseline, mut fresh, mut unchanged) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut baseline, mut fresh, mut unchanged, mut many] = [const { Vec::new() }; 4];
     for round in 0..ROUNDS {
         let (theirs, ours) = (at(&format!("public-{round}")), at(&format!("site-{round}")));
         let source = at("hugo");
@@ -39,13 +41,12 @@ fn main() -> ExitCode {
             .push(measure(&hugo, &["--source".as_ref(), source.as_ref(), "--destination".as_ref(), theirs.as_ref()]));
         fresh.push(build(&small, &ours, &[]));
         unchanged.push(build(&small, &ours, &[]));
+        many.push(build(&large, &at(&format!("large-site-{round}")), &[]));
         assert_eq!([&theirs, &ours].map(|site| fs::read_dir(site.join("runs")).unwrap().count()), [1_000; 2]);
     }
-    let (baseline, fresh, unchanged) = (median(baseline), median(fresh), median(unchanged));
+    let [baseline, fresh, unchanged, many] = [baseline, fresh, unchanged, many].map(median);
     let base_url = ["--base-url", "https://example.org/"];
     let pictures = [(); 2].map(|()| build(&small, &at("pictures"), &base_url));
-    write_runs(&large, 10_000);
-    let many = median((0..3).map(|round| build(&large, &at(&format!("large-site-{round}")), &[])).collect());
 
     for (name, cost) in [
         ("Hugo, 1,000 runs", baseline),
