@@ -14,7 +14,9 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 use std::{env, fs};
 
-const ROUNDS: usize = 7;
+/// A build of 1,000 runs is short enough for a busy machine to sway it, so those get more rounds.
+const ROUNDS: usize = 21;
+const LARGE_ROUNDS: usize = 7;
 const SPEEDMATRIX: &str = env!("CARGO_BIN_EXE_speedmatrix");
 const STUDY: &str = r#"
 [[study]]
@@ -35,7 +37,10 @@ fn main() -> ExitCode {
     let at = |name: &str| scratch.path().join(name);
     let (small, large) = (at("hugo/assets/results"), at("large"));
     copy_folder(&env::var_os("HUGO_SITE").map_or(in_project("benches/build/hugo"), PathBuf::from), &at("hugo"));
-    println!("Runs of {:.1} KB; medians of {ROUNDS} rounds.\n", write_runs(&small, 1_000) / 1e3);
+    println!(
+        "Runs of {:.1} KB; medians of {ROUNDS} rounds, or {LARGE_ROUNDS} for 10,000 runs.\n",
+        write_runs(&small, 1_000) / 1e3
+    );
 
     write_runs(&large, 10_000);
 
@@ -56,7 +61,9 @@ fn main() -> ExitCode {
             base_fresh.push(build_with(base, &small, &out, &[]));
             base_unchanged.push(build_with(base, &small, &out, &[]));
         }
-        many.push(build(&large, &at(&format!("large-site-{round}")), &[]));
+        if round % (ROUNDS / LARGE_ROUNDS) == 0 {
+            many.push(build(&large, &at(&format!("large-site-{round}")), &[]));
+        }
         assert_eq!([&theirs, &ours].map(|site| fs::read_dir(site.join("runs")).unwrap().count()), [1_000; 2]);
     }
     let [baseline, fresh, unchanged, many] = [baseline, fresh, unchanged, many].map(median);
@@ -140,7 +147,7 @@ fn build_with(binary: &OsStr, results: &Path, out: &Path, more: &[&str]) -> Cost
 /// Every measurement as CSV, and a study of every run, in turns.
 fn export_and_study(results: &Path) -> [Cost; 2] {
     let mut costs = [const { Vec::new() }; 2];
-    for _ in 0..ROUNDS {
+    for _ in 0..LARGE_ROUNDS {
         for (costs, line) in costs.iter_mut().zip(["show", "study --rows model --columns gpu --tabs phase,context"]) {
             let args: Vec<&OsStr> = line.split(' ').chain(["--format", "csv"]).map(OsStr::new).collect();
             costs.push(measure(SPEEDMATRIX.as_ref(), &[&args[..], &[results.as_os_str()]].concat()));

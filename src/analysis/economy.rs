@@ -15,10 +15,12 @@ impl Economy {
     }
 
     /// Any metric of a measurement, whether it is recorded or derived.
+    #[inline]
     pub fn figure(self, phase: Phase, figures: &Figures, metric: Metric) -> Option<Figure> {
-        if !metric.is_derived() {
-            return figures.get(metric);
-        }
+        if metric.is_derived() { self.derived(phase, figures, metric) } else { figures.get(metric) }
+    }
+
+    fn derived(self, phase: Phase, figures: &Figures, metric: Metric) -> Option<Figure> {
         let total = figures.get(Metric::TOTAL)?;
         let value = match metric {
             Metric::TOKENS_PER_JOULE => total.value / figures.value(Metric::POWER)?,

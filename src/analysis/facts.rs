@@ -1,6 +1,8 @@
 //! A run's setup as facts that can be shown and compared, and what differs between setups.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::grid::Grid;
 use crate::model::{Group, Meaning, Metric, Param, Run, engine, key};
@@ -87,7 +89,7 @@ pub fn facts(run: &Run, grid: &Grid) -> Vec<Fact> {
 
 fn means(grid: &Grid) -> Option<Fact> {
     let is_mean = |metric: &Metric| grid.cells.iter().any(|cell| cell.valid(*metric).is_some_and(|it| it.is_mean));
-    let means: Vec<String> = Metric::BASIC.into_iter().filter(is_mean).map(Metric::name).collect();
+    let means: Vec<&str> = Metric::BASIC.into_iter().filter(is_mean).map(Metric::name).collect();
     (!means.is_empty()).then(|| Fact {
         group: Group::Method,
         key: "means".into(),

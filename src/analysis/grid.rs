@@ -1,10 +1,13 @@
 //! Measurements arranged by phase, context and load, with repeats folded into one cell.
 
 use super::economy::Economy;
-use super::noise::{self, Estimate};
-use crate::model::{Counts, Load, Measurement, Metric, Phase, Run, Statistic, Status, Tokens};
+use super::noise::Estimate;
+use crate::model::{ByMetric, Counts, Figures, Load, Measurement, Metric, Phase, Run, Statistic, Status, Tokens};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Room for the figures that a cell has beyond those that were recorded.
+const DERIVED_METRICS: usize = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     pub phase: Phase,
     pub context: Option<Tokens>,
@@ -26,28 +29,31 @@ pub struct Cell {
     pub left_out: u32,
     /// Of the first repeat that counts.
     pub counts: Counts,
-    /// In the order of the metrics.
-    estimates: Box<[Kept]>,
+    estimates: ByMetric<Kept>,
 }
 
 /// Most estimates are one bare value, and a build holds every cell of every run.
 #[derive(Debug, Clone)]
-struct Kept {
-    metric: Metric,
-    value: f64,
-    is_mean: bool,
-    whole: Option<Box<Estimate>>,
+enum Kept {
+    Bare { value: f64, is_mean: bool },
+    Whole(Box<Estimate>),
 }
 
 impl Kept {
-    fn of((metric, estimate): (Metric, Estimate)) -> Self {
+    fn of(estimate: Estimate) -> Self {
         let Estimate { value, is_mean, .. } = estimate;
-        let whole = (estimate != Estimate::bare(value, is_mean)).then(|| Box::new(estimate));
-        Self { metric, value, is_mean, whole }
+        if estimate == Estimate::bare(value, is_mean) {
+            Self::Bare { value, is_mean }
+        } else {
+            Self::Whole(estimate.into())
+        }
     }
 
     fn estimate(&self) -> Estimate {
-        self.whole.as_deref().copied().unwrap_or(Estimate::bare(self.value, self.is_mean))
+        match self {
+            Self::Bare { value, is_mean } => Estimate::bare(*value, *is_mean),
+            Self::Whole(estimate) => **estimate,
+        }
     }
 }
 
@@ -56,41 +62,18 @@ impl Cell {
         let status = repeats.iter().map(|repeat| repeat.outcome.status()).min()?;
         let kept = || repeats.iter().map(|repeat| &repeat.outcome).filter(|outcome| outcome.status() == status);
         let figures: Vec<_> = kept().filter_map(|outcome| outcome.figures()).collect();
-        let all = || figures.iter().copied();
-        let mut metrics: Vec<Metric> = Metric::ALL.to_vec();
-        for (metric, _) in all().flat_map(|figures| figures.iter()) {
-            if let Err(place) = metrics.binary_search(&metric) {
-                metrics.insert(place, metric);
-            }
-        }
-        let mut found = Vec::new();
-        let estimate = |metric: Metric| {
-            found.clear();
-            found.extend(all().filter_map(|figures| economy.figure(at.phase, figures, metric)));
-            found.first()?;
-            let is_mean = all().any(|figures| figures.is_mean(metric));
-            let is_over_requests =
-                metric.statistic == Statistic::Mean && all().any(|figures| figures.stated(metric.bare()).is_some());
-            Some((
-                metric,
-                if is_over_requests { Estimate::of_request_means(&found) } else { Estimate::of(&found, is_mean) }?,
-            ))
-        };
-        let mut estimates = Vec::with_capacity(metrics.len());
-        estimates.extend(metrics.into_iter().filter_map(estimate));
-        noise::share_between_inverses(&mut estimates);
         Some(Self {
             at,
             status,
             left_out: (repeats.len() - kept().count()) as u32,
-            counts: all().next().map(|figures| figures.counts).unwrap_or_default(),
-            estimates: estimates.iter().copied().map(Kept::of).collect(),
+            counts: figures.first().map(|figures| figures.counts).unwrap_or_default(),
+            estimates: estimates(at.phase, &figures, economy),
         })
     }
 
     /// Those that it has a figure for.
     pub fn metrics(&self) -> impl Iterator<Item = Metric> {
-        self.estimates.iter().map(|kept| kept.metric)
+        self.estimates.iter().map(|(metric, _)| metric)
     }
 
     pub fn is_valid(&self) -> bool {
@@ -99,7 +82,7 @@ impl Cell {
 
     /// What may be shown, with a mark if the cell is not valid.
     pub fn shown(&self, metric: Metric) -> Option<Estimate> {
-        self.estimates.iter().find(|kept| kept.metric == metric).map(Kept::estimate)
+        self.estimates.get(metric).map(Kept::estimate)
     }
 
     /// What may be coloured, ranked and compared.
@@ -108,8 +91,33 @@ impl Cell {
     }
 
     pub fn value(&self, metric: Metric) -> Option<f64> {
-        self.valid(metric).map(|reading| reading.value)
+        self.estimates.get(metric).filter(|_| self.is_valid()).map(|kept| kept.estimate().value)
     }
+}
+
+fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> ByMetric<Kept> {
+    let mut estimates = ByMetric::with_capacity(repeats.first().map_or(0, |first| first.count() + DERIVED_METRICS));
+    let mut found = Vec::new();
+    let is_possible = |metric: &&Metric| metric.is_derived() || repeats.iter().any(|figures| figures.has(**metric));
+    for metric in Metric::ALL.iter().filter(is_possible).flat_map(|metric| metric.statistics()) {
+        found.clear();
+        found.extend(repeats.iter().filter_map(|figures| economy.figure(phase, figures, metric)));
+        let estimate = match metric.statistic {
+            _ if found.is_empty() => continue,
+            Statistic::Mean if repeats.iter().any(|figures| figures.stated(metric.bare()).is_some()) => {
+                Estimate::of_request_means(&found)
+            }
+            _ => Estimate::of(&found, repeats.iter().any(|figures| figures.is_mean(metric))),
+        };
+        let Some(mut estimate) = estimate else { continue };
+        if metric == Metric::TBT
+            && let Some(speed) = estimates.get(Metric::PER_REQUEST).map(Kept::estimate)
+        {
+            estimate.take_noise_of_inverse(speed);
+        }
+        estimates.insert(metric, Kept::of(estimate));
+    }
+    estimates
 }
 
 /// Every cell of a run, in table order.
@@ -167,6 +175,6 @@ impl<'a> Matrix<'a> {
     }
 
     pub fn has(&self, metric: Metric) -> bool {
-        self.cells.iter().any(|cell| cell.shown(metric).is_some())
+        self.cells.iter().any(|cell| cell.estimates.contains(metric))
     }
 }

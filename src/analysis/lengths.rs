@@ -36,6 +36,10 @@ impl Lengths {
     /// Contexts within 5% share a row, and so do those of one [`replay`], unless one run has both at the same load.
     /// The nearest neighbours join first.
     pub fn of<'a>(runs: impl IntoIterator<Item = (&'a Setup, &'a [Cell])>) -> Self {
+        let runs = Vec::from_iter(runs);
+        if are_all_apart(runs.iter().flat_map(|(_, cells)| cells.iter().filter_map(|cell| cell.at.context))) {
+            return Self::default();
+        }
         let mut rows = BTreeMap::<Tokens, Row>::new();
         for (run, (setup, cells)) in runs.into_iter().enumerate() {
             for (length, cell) in cells.iter().filter_map(|cell| Some((cell.at.context?, cell))) {
@@ -69,6 +73,13 @@ impl Lengths {
     pub fn position(&self, cell: &Cell) -> Position {
         Position { context: self.row(cell.at.context), ..cell.at }
     }
+}
+
+/// As they are wherever people chose them.
+fn are_all_apart(lengths: impl Iterator<Item = Tokens>) -> bool {
+    let mut distinct = BTreeSet::new();
+    distinct.extend(lengths);
+    distinct.iter().zip(distinct.iter().skip(1)).all(|(shorter, longer)| ratio(*shorter, *longer) > REPLAY_TOLERANCE)
 }
 
 pub fn are_near(a: Tokens, b: Tokens) -> bool {

@@ -1,6 +1,6 @@
 //! What repeats say of a figure, and when two figures cannot be told apart.
 
-use crate::model::{Figure, Metric, stats};
+use crate::model::{Figure, stats};
 
 /// Makes the median distance from the median equal to the standard deviation, for normal noise.
 const TO_STANDARD_DEVIATION: f64 = 1.4826;
@@ -62,6 +62,9 @@ impl Estimate {
     /// so the noise of that mean is only its standard error.
     pub fn of_request_means(figures: &[Figure]) -> Option<Self> {
         let error = |figure: &Figure| Some(figure.deviation? / f64::from(figure.samples?).sqrt());
+        if let [only] = figures {
+            return Some(Self { noise: error(only), ..Self::of(figures, false)? });
+        }
         let errors: Vec<Figure> = figures.iter().map(|figure| Figure { deviation: error(figure), ..*figure }).collect();
         Some(Self { noise: Self::of(&errors, false)?.noise, ..Self::of(figures, false)? })
     }
@@ -70,14 +73,11 @@ impl Estimate {
     pub fn ties_with(&self, other: &Self) -> bool {
         (self.value - other.value).abs() <= self.noise.unwrap_or(0.0).hypot(other.noise.unwrap_or(0.0))
     }
-}
 
-/// Where a tool gives a deviation for the speed alone, the time between tokens is often that speed turned over.
-/// It then has the same noise, or one change would get two verdicts.
-pub(super) fn share_between_inverses(estimates: &mut [(Metric, Estimate)]) {
-    let place = |metric: Metric| estimates.iter().position(|(own, _)| *own == metric);
-    let Some((speed, gap)) = place(Metric::PER_REQUEST).zip(place(Metric::TBT)) else { return };
-    let (speed, gap) = (estimates[speed].1, &mut estimates[gap].1);
-    let is_inverse = (speed.value * gap.value / 1000.0 - 1.0).abs() < 0.01;
-    gap.noise = gap.noise.or(speed.noise.filter(|_| is_inverse).map(|noise| noise / speed.value * gap.value));
+    /// Where a tool gives a deviation for the speed alone, the time between tokens is often that speed turned over.
+    /// It then has the same noise, or one change would get two verdicts.
+    pub(super) fn take_noise_of_inverse(&mut self, speed: Self) {
+        let is_inverse = (speed.value * self.value / 1000.0 - 1.0).abs() < 0.01;
+        self.noise = self.noise.or(speed.noise.filter(|_| is_inverse).map(|noise| noise / speed.value * self.value));
+    }
 }

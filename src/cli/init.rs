@@ -103,7 +103,7 @@ fn settings(patterns: &GuessedPatterns, gap: Option<&str>, studies: &[GuessedStu
             writeln!(text, "{key} = {}", quoted_list(axes))?;
         }
         if let Some(metric) = metric {
-            writeln!(text, "metric = {}", quoted(&metric.key()))?;
+            writeln!(text, "metric = {}", quoted(metric.key()))?;
         }
         if !only.is_empty() {
             let only: Vec<_> = only.iter().map(|(key, values)| format!("{key} = {}", one_or_list(values))).collect();

@@ -26,6 +26,12 @@ pub struct Part {
 }
 
 impl Part {
+    /// A whole matrix, which merges with nothing unless asked.
+    pub(super) fn whole(run: Run, place_in_file: u64) -> Self {
+        let (setup, sizes) = Default::default();
+        Self { started: run.date, run, setup, private_setup: place_in_file, sizes, sweeps: false }
+    }
+
     /// The setup stays that of the first row, and the date becomes that of the latest.
     fn add(&mut self, row: Self) {
         self.sizes.add(&row.sizes);
@@ -77,11 +83,7 @@ pub fn by_setup_of_each(
 
 /// For a format whose objects each hold a whole matrix. They merge only when asked, even within a file.
 pub fn whole_runs(objects: &[Object], read: fn(&Object) -> Result<Run, Fault>) -> Result<Vec<Part>, Fault> {
-    let part = |(object, place_in_file)| {
-        let run = read(object)?;
-        let (setup, sizes) = Default::default();
-        Ok(Part { started: run.date, run, setup, private_setup: place_in_file, sizes, sweeps: false })
-    };
+    let part = |(object, place_in_file)| Ok(Part::whole(read(object)?, place_in_file));
     within_limit(objects.iter().zip(0..).map(part)).collect()
 }
 

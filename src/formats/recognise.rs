@@ -6,7 +6,7 @@ use super::fault::Fault;
 use super::json::{Found, Object, Scanner, quote_non_finite, syntax_fault};
 use super::limits::{MAX_MEASUREMENTS, too_many_measurements};
 use super::part::Part;
-use super::readers::FORMATS;
+use super::readers::{FORMATS, read_untouched};
 use super::{damage, other_files};
 use crate::model::human;
 
@@ -34,6 +34,9 @@ struct Sorted<'a> {
 
 /// The results in a text of JSON, which may have log lines among it.
 pub fn read(text: &str, path: &str) -> Result<Findings, Fault> {
+    if let Some(part) = read_untouched(text) {
+        return Ok(Findings { parts: vec![part], losses: Vec::new() });
+    }
     let sorted = Sorted::of(text, path);
     // Most files hold no `NaN`, so it is looked for only after serde has refused something.
     if sorted.met_invalid

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use super::by_metric::ByMetric;
 use super::metric::{Metric, Statistic};
 use super::stats;
 use super::units::{Positive, Seconds, Tokens};
@@ -18,15 +19,14 @@ pub struct Figure {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Figures {
-    /// In the order of the metrics. Each value is one that its metric admits.
-    stated: Vec<Stated>,
+    /// Each value is one that its metric admits.
+    stated: ByMetric<Stated>,
     pub counts: Counts,
 }
 
 /// A build holds hundreds of thousands of these, and few have a spread.
 #[derive(Debug, Clone, PartialEq)]
 struct Stated {
-    metric: Metric,
     value: f64,
     samples: Option<NonZeroU32>,
     deviation: Option<Box<f64>>,
@@ -55,17 +55,13 @@ pub struct Counts {
 
 impl Figures {
     pub fn new(counts: Counts) -> Self {
-        Self { stated: Vec::new(), counts }
+        Self { stated: ByMetric::default(), counts }
     }
 
     /// Does nothing if the value is missing or cannot be true of the metric.
     pub fn set(&mut self, metric: Metric, value: Option<impl Into<f64>>) {
         let Some(value) = value.map(Into::into).filter(|value| metric.admits(*value)) else { return };
-        let figure = Stated { metric, value, deviation: None, samples: None };
-        match self.place(metric) {
-            Ok(place) => self.stated[place] = figure,
-            Err(place) => self.stated.insert(place, figure),
-        }
+        self.stated.insert(metric, Stated { value, deviation: None, samples: None });
     }
 
     pub fn with(mut self, metric: Metric, value: Option<impl Into<f64>>) -> Self {
@@ -75,8 +71,7 @@ impl Figures {
 
     /// Adds to a figure that is already set. One sample has no deviation, whatever the tool prints.
     pub fn set_spread(&mut self, metric: Metric, deviation: Option<f64>, samples: Option<u64>) {
-        let Ok(place) = self.place(metric) else { return };
-        let figure = &mut self.stated[place];
+        let Some(figure) = self.stated.get_mut(metric) else { return };
         figure.samples = samples.and_then(|samples| u32::try_from(samples).ok()).and_then(NonZeroU32::new);
         figure.deviation = deviation
             .filter(|deviation| deviation.is_finite() && *deviation >= 0.0 && samples != Some(1))
@@ -107,26 +102,23 @@ impl Figures {
     /// What these hold besides all of `part`; `None` if they disagree with it.
     pub fn beyond(&self, part: &Self) -> Option<Self> {
         let holds_all = part.iter().all(|(metric, figure)| self.stated(metric) == Some(figure));
-        let stated = self.stated.iter().filter(|own| part.stated(own.metric).is_none()).cloned().collect();
+        let stated = self.only(|metric| part.stated(metric).is_none());
         (holds_all && self.counts == part.counts).then(|| Self { stated, counts: Counts::default() })
     }
 
     /// With all its statistics.
     pub fn remove(&mut self, metric: Metric) {
-        self.stated.retain(|own| own.metric.bare() != metric.bare());
+        self.stated = self.only(|own| own.bare() != metric.bare());
     }
 
     /// Only what was recorded under exactly this metric and statistic.
     pub fn stated(&self, metric: Metric) -> Option<Figure> {
-        self.place(metric).ok().map(|place| self.stated[place].figure())
+        self.stated.get(metric).map(Stated::figure)
     }
 
     /// A bare metric is the median, or the mean where the tool gives no median.
     pub fn get(&self, metric: Metric) -> Option<Figure> {
-        // The mean is next after the median in the order of the metrics.
-        let found = self.stated.get(self.place(metric).unwrap_or_else(|next| next))?;
-        (found.metric == metric || (metric.is_bare() && found.metric == metric.at(Statistic::Mean)))
-            .then(|| found.figure())
+        self.stated(if self.is_mean(metric) { metric.at(Statistic::Mean) } else { metric })
     }
 
     pub fn value(&self, metric: Metric) -> Option<f64> {
@@ -135,14 +127,23 @@ impl Figures {
 
     /// Whether the value is a mean where a reader would expect a median.
     pub fn is_mean(&self, metric: Metric) -> bool {
-        metric.is_bare() && self.place(metric).is_err() && self.get(metric).is_some()
+        metric.is_bare() && !self.stated.contains(metric) && self.stated.contains(metric.at(Statistic::Mean))
+    }
+
+    /// In any statistic.
+    pub fn has(&self, metric: Metric) -> bool {
+        self.stated.contains_any(metric)
+    }
+
+    pub fn count(&self) -> usize {
+        self.stated.count()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Metric, Figure)> {
-        self.stated.iter().map(|own| (own.metric, own.figure()))
+        self.stated.iter().map(|(metric, own)| (metric, own.figure()))
     }
 
-    fn place(&self, metric: Metric) -> Result<usize, usize> {
-        self.stated.binary_search_by_key(&metric, |own| own.metric)
+    fn only(&self, is_kept: impl Fn(Metric) -> bool) -> ByMetric<Stated> {
+        self.stated.iter().filter(|(metric, _)| is_kept(*metric)).map(|(metric, own)| (metric, own.clone())).collect()
     }
 }

@@ -2,43 +2,65 @@
 
 use std::cmp::Ordering;
 
+use compact_str::{CompactString, format_compact};
+
 use super::units::Tokens;
 
 /// Stands for a figure that was not measured.
 pub const MISSING: &str = "—";
 
+/// Text of a few characters, such as a figure. It needs no allocation, and a page has hundreds.
+pub type ShortText = CompactString;
+
 /// `81,742`
 pub fn count(value: u64) -> String {
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(value);
-    let mut text = String::with_capacity(digits.len() + 10);
-    let (lead, groups) = digits.split_at((digits.len() - 1) % 3 + 1);
-    text.push_str(lead);
-    for start in (0..groups.len()).step_by(3) {
-        text.push(',');
-        text.push_str(&groups[start..start + 3]);
+    grouped(value).as_str().into()
+}
+
+fn grouped(value: u64) -> ShortText {
+    written(value, 0, "")
+}
+
+/// `digits` is the number without its decimal point: 27249 with one place is `2,724.9`.
+#[inline]
+fn written(mut digits: u64, places: usize, unit: &'static str) -> ShortText {
+    let mut text = [0; 40];
+    let mut start = text.len() - unit.len();
+    text[start..].copy_from_slice(unit.as_bytes());
+    let mut put = |byte| {
+        start -= 1;
+        text[start] = byte;
+    };
+    for place in 0.. {
+        put(b'0' + (digits % 10) as u8);
+        digits /= 10;
+        match (place + 1_usize).checked_sub(places) {
+            Some(0) => put(b'.'),
+            Some(_) if digits == 0 => break,
+            Some(whole) if whole % 3 == 0 => put(b','),
+            _ => {}
+        }
     }
-    text
+    str::from_utf8(&text[start..]).unwrap_or_default().into()
 }
 
 /// `1 request`, `16 requests`
 pub fn counted(value: usize, noun: &str) -> String {
-    count(value as u64) + " " + noun + if value == 1 { "" } else { "s" }
+    [grouped(value as u64).as_str(), " ", noun, if value == 1 { "" } else { "s" }].concat()
 }
 
 /// `2,724.9`. A measured value never reads as zero.
-pub fn tenths(value: f64) -> String {
-    if value >= 1e15 {
-        return format!("{value:.1e}");
+pub fn tenths(value: f64) -> ShortText {
+    tenths_of(value, "")
+}
+
+#[inline]
+fn tenths_of(value: f64, unit: &'static str) -> ShortText {
+    match (value * 10.0).round() as u64 {
+        _ if value >= 1e15 => format_compact!("{value:.1e}{unit}"),
+        0 if value > 0.0 => format_compact!("<0.1{unit}"),
+        tenths => written(tenths, 1, unit),
     }
-    let tenths = (value * 10.0).round() as u64;
-    if tenths == 0 && value > 0.0 {
-        return "<0.1".into();
-    }
-    let mut text = count(tenths / 10);
-    text.push('.');
-    text.push(char::from(b'0' + (tenths % 10) as u8));
-    text
 }
 
 /// `30`, `1.5`, `0.25`: a setting rather than a measurement, so without padding.
@@ -54,62 +76,72 @@ pub fn plain(value: f64) -> String {
 }
 
 /// `2,724.9`, then `11.6K`, then `1.2M`.
-pub fn speed(tok_s: f64) -> String {
+pub fn speed(tok_s: f64) -> ShortText {
     if tok_s < 9_999.95 {
         tenths(tok_s)
     } else if tok_s < 999_950.0 {
-        tenths(tok_s / 1e3) + "K"
+        tenths_of(tok_s / 1e3, "K")
     } else {
-        tenths(tok_s / 1e6) + "M"
+        tenths_of(tok_s / 1e6, "M")
     }
 }
 
 /// `2,619 ms`, then `12.3 s`.
-pub fn wait(ms: f64) -> String {
+pub fn wait(ms: f64) -> ShortText {
     if ms < 0.95 {
         gap(ms)
     } else if ms < 9_999.5 {
-        count(ms.round() as u64) + " ms"
+        written(ms.round() as u64, 0, " ms")
     } else {
         seconds(ms / 1000.0)
     }
 }
 
 /// `4.7 ms`
-pub fn gap(ms: f64) -> String {
-    tenths(ms) + " ms"
+pub fn gap(ms: f64) -> ShortText {
+    tenths_of(ms, " ms")
 }
 
 /// `30.0 s`
-pub fn seconds(value: f64) -> String {
-    tenths(value) + " s"
+pub fn seconds(value: f64) -> ShortText {
+    tenths_of(value, " s")
 }
 
 /// `1,332`, `24.5`, `2.41`, `0.0775`: three digits, for a figure of any size.
-pub fn significant(value: f64) -> String {
+pub fn significant(value: f64) -> ShortText {
     match value {
         0.0 => "0".into(),
-        99.95..1e15 => count(value.round() as u64),
+        99.95..1e15 => grouped(value.round() as u64),
         9.995.. => tenths(value),
-        0.9995.. => format!("{value:.2}"),
-        0.09995.. => format!("{value:.3}"),
-        0.001.. => format!("{value:.4}"),
-        _ => format!("{value:.2e}"),
+        0.9995.. => decimals(value, 2),
+        0.09995.. => decimals(value, 3),
+        0.001.. => decimals(value, 4),
+        _ => format_compact!("{value:.2e}"),
     }
 }
 
+/// As `format!` writes a value below 10, which takes ten times as long. Only `format!` can tell a near half from a half.
+fn decimals(value: f64, places: usize) -> ShortText {
+    let scaled = value * 10u64.pow(places as u32) as f64;
+    let rounded = (scaled + 0.5) as u64;
+    if (scaled - rounded as f64).abs() > 0.499 {
+        return format_compact!("{value:.places$}");
+    }
+    written(rounded, places, "")
+}
+
 /// `61.5%`
-pub fn percent(value: f64) -> String {
-    tenths(value) + "%"
+pub fn percent(value: f64) -> ShortText {
+    tenths_of(value, "%")
 }
 
 /// `1.80`, or `0.0432`: two decimals, or three digits for small amounts.
-pub fn money(amount: f64) -> String {
+pub fn money(amount: f64) -> ShortText {
     match amount {
-        0.1..1e9 => format!("{amount:.2}"),
-        0.01..0.1 => format!("{amount:.4}"),
-        0.001..0.01 => format!("{amount:.5}"),
-        _ => format!("{amount:.2e}"),
+        0.1..1e9 => format_compact!("{amount:.2}"),
+        0.01..0.1 => format_compact!("{amount:.4}"),
+        0.001..0.01 => format_compact!("{amount:.5}"),
+        _ => format_compact!("{amount:.2e}"),
     }
 }
 
@@ -131,7 +163,7 @@ pub fn context(tokens: Tokens) -> String {
     if k >= 10.0 || ((k * 10.0).round() as u64).is_multiple_of(10) {
         count(k.round() as u64) + "K"
     } else {
-        tenths(k) + "K"
+        format!("{}K", tenths(k))
     }
 }
 
@@ -149,13 +181,15 @@ pub fn list<S: AsRef<str>>(items: &[S]) -> String {
 
 pub fn capitalized(text: &str) -> String {
     let mut chars = text.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+    let mut capitalized = String::with_capacity(text.len() + 1);
+    capitalized.extend(chars.next().into_iter().flat_map(char::to_uppercase));
+    capitalized + chars.as_str()
 }
 
 /// Alphabetical in any letter case, but `v9` before `v10`. Only equal texts are equal.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
-    fn parts(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|part| match part {
+    fn parts(text: &[u8]) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|part| match part {
             [b'0'..=b'9', ..] => {
                 let digits = &part[part.iter().take_while(|digit| **digit == b'0').count()..];
                 (b'0', digits.len(), digits)
@@ -163,7 +197,10 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
             _ => (part[0].to_ascii_lowercase(), 0, &[][..]),
         })
     }
-    if a == b { Ordering::Equal } else { parts(a).cmp(parts(b)).then_with(|| a.cmp(b)) }
+    // What both start with decides nothing, unless it ends within a number.
+    let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let start = a.as_bytes()[..shared].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1);
+    parts(&a.as_bytes()[start..]).cmp(parts(&b.as_bytes()[start..])).then_with(|| a.cmp(b))
 }
 
 /// The word that was probably meant, if one is close.
@@ -191,6 +228,24 @@ mod tests {
         assert_eq!(speed(0.01), "<0.1");
         assert_eq!(wait(0.3), "0.3 ms");
         assert_eq!(plain(0.001), "1.0e-3");
+    }
+
+    #[test]
+    fn thousands_are_grouped() {
+        assert_eq!(
+            [0, 999, 1000, 1_002_003, u64::MAX].map(count),
+            ["0", "999", "1,000", "1,002,003", "18,446,744,073,709,551,615"]
+        );
+        assert_eq!([0.0, 0.5, 999.96, 123_456.7].map(tenths), ["0.0", "0.5", "1,000.0", "123,456.7"]);
+    }
+
+    #[test]
+    fn decimals_round_as_the_standard_library_does() {
+        for value in (0..200_000).map(|step| f64::from(step) * 0.000_05) {
+            for places in 2..=4 {
+                assert_eq!(decimals(value, places), format!("{value:.places$}"));
+            }
+        }
     }
 
     #[test]

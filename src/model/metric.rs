@@ -1,26 +1,14 @@
 //! Every kind of figure, in one table. A new row is all that flags, files, pages and studies need.
 
-use super::human;
+use std::sync::LazyLock;
+
+use super::human::{self, ShortText};
 
 /// What is measured, and which statistic of it: `total`, `ttft:p95`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Metric {
     row: Row,
     pub statistic: Statistic,
-}
-
-/// By row, then statistic. Every figure is looked up by this, so it is one comparison and not the derived two.
-impl Ord for Metric {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        let place = |metric: &Self| (metric.row as u16) << 8 | metric.statistic as u16;
-        place(self).cmp(&place(other))
-    }
-}
-
-impl PartialOrd for Metric {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
 }
 
 /// How one figure is drawn from many requests.
@@ -68,7 +56,7 @@ struct Definition {
     meaning: &'static str,
     unit: &'static str,
     better: Better,
-    show: fn(f64) -> String,
+    show: fn(f64) -> ShortText,
     statistics: &'static [Statistic],
     /// The values that can be true. Where 0 is not among them, tools write it for "not measured".
     admits: fn(f64) -> bool,
@@ -228,7 +216,12 @@ impl Metric {
     pub const BASIC: [Self; 4] = [Self::TOTAL, Self::PER_REQUEST, Self::TTFT, Self::TBT];
 
     fn definition(self) -> &'static Definition {
-        &TABLE[self.row as usize]
+        &TABLE[self.row()]
+    }
+
+    /// Its place in the table.
+    pub(super) fn row(self) -> usize {
+        self.row as usize
     }
 
     /// Every metric with each of its statistics, in order.
@@ -263,22 +256,25 @@ impl Metric {
             return Err(format!("there is no such metric; {hint}use one of {}", keys().collect::<Vec<_>>().join(", ")));
         };
         metric.statistics().find(|metric| metric.statistic.key() == statistic).ok_or_else(|| {
-            let choices: Vec<String> = metric.statistics().map(Self::key).collect();
+            let choices: Vec<&str> = metric.statistics().map(Self::key).collect();
             format!("`{key}` has no such statistic; use {}", choices.join(", "))
         })
     }
 
     fn joined(self, before: &str, separator: &str, after: &str) -> String {
-        if self.is_bare() && after.is_empty() {
-            return before.into();
-        }
         let statistic = if self.is_bare() { ["", ""] } else { [separator, self.statistic.key()] };
         [before, statistic[0], statistic[1], after].concat()
     }
 
+    fn names(self) -> &'static Names {
+        static NAMES: LazyLock<Vec<[Names; Statistic::ALL.len()]>> =
+            LazyLock::new(|| Metric::ALL.iter().map(|row| Statistic::ALL.map(|of| Names::of(row.at(of)))).collect());
+        &NAMES[self.row()][self.statistic as usize]
+    }
+
     /// As typed after `--metric`.
-    pub fn key(self) -> String {
-        self.joined(self.definition().key, ":", "")
+    pub fn key(self) -> &'static str {
+        &self.names().key
     }
 
     /// In result files and CSV: `ttft_p95_ms`.
@@ -293,19 +289,18 @@ impl Metric {
     }
 
     /// On a switch.
-    pub fn label(self) -> String {
-        self.joined(self.definition().label, " ", "")
+    pub fn label(self) -> &'static str {
+        &self.names().label
     }
 
     /// Over a column.
-    pub fn name(self) -> String {
-        self.joined(self.definition().name, " ", "")
+    pub fn name(self) -> &'static str {
+        &self.names().name
     }
 
     /// Beside a matrix's heading.
-    pub fn caption(self) -> String {
-        let caption = self.definition().caption;
-        if self.is_bare() { caption.into() } else { format!("{} {caption}", self.statistic.key()) }
+    pub fn caption(self) -> &'static str {
+        &self.names().caption
     }
 
     /// In a sentence, without the statistic.
@@ -334,14 +329,34 @@ impl Metric {
     }
 
     /// `2,724.9`, `232 ms` or `61.5%`: times change their unit, so they always carry it.
-    pub fn show(self, value: f64) -> String {
+    pub fn show(self, value: f64) -> ShortText {
         (self.definition().show)(value)
     }
 
-    pub fn show_with_unit(self, value: f64) -> String {
+    pub fn show_with_unit(self, value: f64) -> ShortText {
         match self.unit() {
             "ms" | "%" => self.show(value),
             unit => self.show(value) + " " + unit,
+        }
+    }
+}
+
+/// What a metric is called, with its statistic.
+struct Names {
+    key: String,
+    label: String,
+    name: String,
+    caption: String,
+}
+
+impl Names {
+    fn of(metric: Metric) -> Self {
+        let Definition { key, label, name, caption, .. } = *metric.definition();
+        Self {
+            key: metric.joined(key, ":", ""),
+            label: metric.joined(label, " ", ""),
+            name: metric.joined(name, " ", ""),
+            caption: if metric.is_bare() { caption.into() } else { format!("{} {caption}", metric.statistic.key()) },
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What a speed test is, independent of any file format or output.
 
+mod by_metric;
 mod date;
 pub mod engine;
 mod figures;
@@ -16,8 +17,10 @@ pub mod stats;
 mod text;
 mod units;
 
+pub use by_metric::ByMetric;
 pub use date::Date;
 pub use figures::{Counts, Figure, Figures};
+pub use human::ShortText;
 pub use measurement::{Measurement, Outcome, Status};
 pub use metric::{Better, Metric, Statistic};
 pub use position::{Load, Phase};

@@ -41,7 +41,7 @@ impl Phase {
 }
 
 /// How hard the server was pushed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Load {
     /// This many requests were kept in flight.
     AtOnce(u32),

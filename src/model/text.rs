@@ -16,7 +16,14 @@ const MESSAGE_CHARS: usize = 300;
 impl Text {
     /// One line, such as a name or a reason of our own wording.
     pub fn new(text: &str) -> Self {
-        Self(redact::redact(printable(text), Style::Strict).replace(['\n', '\t'], " ").trim().into())
+        let text = redact::redact(printable(text), Style::Strict);
+        let has_breaks = memchr::memchr2(b'\n', b'\t', text.as_bytes()).is_some();
+        Self(if has_breaks { text.replace(['\n', '\t'], " ") } else { text }.trim().into())
+    }
+
+    /// A number is no secret, so it skips the search for one.
+    pub fn of_number(number: f64) -> Self {
+        Self(number.to_string().into())
     }
 
     /// As [`Text::new`], but `None` when blank.
@@ -69,6 +76,9 @@ impl Text {
 /// Drops what could steer a terminal, break XML or reorder the text around it.
 /// Runs before redaction, so that an invisible character cannot hide a secret's name.
 fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.into();
+    }
     let mut kept = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {

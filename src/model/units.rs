@@ -1,6 +1,7 @@
 //! Quantities. Each is finite and above zero, so a missing one can only be `None`.
 
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 
 macro_rules! quantity {
     ($(#[$doc:meta])* $name:ident) => {
@@ -26,6 +27,12 @@ macro_rules! quantity {
         }
 
         impl Eq for $name {}
+
+        impl Hash for $name {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.0.to_bits().hash(state);
+            }
+        }
 
         impl Ord for $name {
             fn cmp(&self, other: &Self) -> Ordering {

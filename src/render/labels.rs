@@ -35,17 +35,17 @@ impl Labels {
 
     /// `8K context`
     pub fn context_phrase(&self, context: Option<Tokens>) -> String {
-        context.map_or("unknown context".into(), |_| self.context(context).to_owned() + " context")
+        [if context.is_some() { self.context(context) } else { "unknown" }, " context"].concat()
     }
 
     /// `16 requests at 8K context`, or `prefill at 8K context`.
     pub fn cell(&self, at: Position) -> String {
         let context = self.context_phrase(at.context);
         match (at.phase, at.load) {
-            (Phase::Prefill, Load::AtOnce(1)) => "prefill at ".to_owned() + &context,
+            (Phase::Prefill, Load::AtOnce(1)) => ["prefill at ", &context].concat(),
             (Phase::Prefill, load) => format!("prefill of {} at {context}", load.phrase()),
-            (Phase::Decode, load) => load.phrase() + " at " + &context,
-            (Phase::EndToEnd, load) => load.phrase() + " at " + &context + ", end to end",
+            (Phase::Decode, load) => [&load.phrase(), " at ", &context].concat(),
+            (Phase::EndToEnd, load) => [&load.phrase(), " at ", &context, ", end to end"].concat(),
         }
     }
 

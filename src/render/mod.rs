@@ -6,6 +6,7 @@ mod chart;
 mod export;
 mod labels;
 mod markdown;
+mod markup;
 pub mod pages;
 mod picture;
 mod sheet;

@@ -1,7 +1,9 @@
 //! One setup at one test, with its repeats folded together. An entry is the most that a cell of a study may hold.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::select::Observation;
 use super::space::{Axis, Level, Space};
@@ -68,7 +70,8 @@ pub fn numbered(space: &Space, counts: impl Fn(Axis) -> bool, counts_unshown: bo
     let counts: Vec<bool> = (0..space.dimensions.len()).map(counts).collect();
     let mut known = HashMap::new();
     let number = |run: usize| {
-        let setup: Vec<_> = space.settings(run).iter().filter(|(axis, _)| counts[*axis]).collect();
+        let mut setup = space.settings(run).to_vec();
+        setup.retain(|(axis, _)| counts[*axis]);
         let next = known.len();
         *known.entry((setup, counts_unshown.then_some(space.sources[run].unshown))).or_insert(next)
     };

@@ -24,7 +24,7 @@ impl Measure {
 
     pub fn key(self) -> String {
         match self {
-            Self::Metric(metric) => metric.key(),
+            Self::Metric(metric) => metric.key().into(),
             Self::Capacity => "capacity".into(),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+
 use super::contest::{self, Basis, Outcome};
 use super::entry::{self, Entry};
 use super::measure::{self, Measure};
@@ -209,8 +211,8 @@ fn base(space: &Space, plan: &Plan, axes: &Axes, entries: &[Entry]) -> Result<BT
 /// Leaves the axis `run` only to the runs that share a setup and a cell with another. Returns the others' names.
 fn name_only_twins(space: &mut Space, observations: &[Observation]) -> Vec<(usize, u32)> {
     let setups = entry::setups(space, &[]);
-    let mut first = BTreeMap::new();
-    let mut twins = BTreeSet::new();
+    let mut first = HashMap::with_capacity(observations.len());
+    let mut twins = HashSet::new();
     for seen in observations {
         let other = *first.entry((setups[seen.run], seen.at)).or_insert(seen.run);
         twins.extend([other, seen.run].into_iter().filter(|_| other != seen.run));
@@ -235,7 +237,7 @@ fn refuse_empty(measures: &[Measure], entries: &[Entry]) -> Result<(), String> {
         // Every cell failed or was skipped, which is worth a table of its own.
         return Ok(());
     }
-    let there: Vec<String> = there.into_iter().map(Metric::key).collect();
+    let there: Vec<&str> = there.into_iter().map(Metric::key).collect();
     Err(format!("none of these cells has `{}`; they have {}", measures[0].key(), there.join(", ")))
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashMapExt};
+
 use super::entry::Entry;
 use super::space::{Axis, CONTEXT, LOAD, Level, PHASE, RUN, Space};
 use crate::model::key;
@@ -16,7 +18,7 @@ pub fn joining(space: &Space, entries: &[Entry], axes: &[Axis], only_tests: bool
     // What one setup was measured at in several ways has to be an axis, whatever else would also tell them apart.
     for axis in [PHASE, CONTEXT, LOAD] {
         let varies = |crowd: &Crowd| {
-            let mut first = BTreeMap::new();
+            let mut first = HashMap::with_capacity(crowd.len());
             crowd.iter().any(|entry| {
                 let level = entry.level(space, axis);
                 *first.entry(if only_tests { 0 } else { entry.setup }).or_insert(level) != level

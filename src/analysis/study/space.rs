@@ -17,7 +17,7 @@ pub const DATE: Axis = 3;
 pub const RUN: Axis = 4;
 
 /// A place on one axis.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
     /// By its place in [`Dimension::values`].
     Value(u32),
@@ -63,6 +63,7 @@ impl<'a> Space<'a> {
         let mut names = HashMap::<&str, usize>::new();
         sources.iter().for_each(|source| *names.entry(source.name).or_default() += 1);
         let mut gpus = HashMap::<&Text, Value>::new();
+        let mut days = HashMap::<String, u32>::new();
         let mut settings = Vec::with_capacity(sources.len());
         for source in &sources {
             let mut own = Vec::with_capacity(32);
@@ -79,7 +80,8 @@ impl<'a> Space<'a> {
                 };
                 own.push((axis, number(&mut seen[axis], value)));
             }
-            own.extend(source.run.date.map(|date| (DATE, number(&mut seen[DATE], &text(&date.day())))));
+            let day = |day| *days.entry(day).or_insert_with_key(|day| number(&mut seen[DATE], &text(day)));
+            own.extend(source.run.date.map(|date| date.day()).map(day).map(|day| (DATE, day)));
             let name = if names[source.name] == 1 { source.name } else { source.slug };
             own.push((RUN, number(&mut seen[RUN], &text(name))));
             own.sort_unstable();

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashMapExt};
+
 use super::entry::Entry;
 use super::measure::Measure;
 use super::plan::Pick;
@@ -59,7 +61,7 @@ impl<'a> Table<'a> {
             to
         };
         let (row_to, column_to) = (moves(&rows), moves(&columns));
-        self.rows = rows.iter().map(|row| self.rows[*row].clone()).collect();
+        self.rows = rows.iter().map(|row| std::mem::take(&mut self.rows[*row])).collect();
         self.columns = columns.iter().map(|column| self.columns[*column].clone()).collect();
         self.slots = std::mem::take(&mut self.slots)
             .into_iter()
@@ -112,26 +114,35 @@ pub struct Layout<'s, 'a> {
 
 impl<'a> Layout<'_, 'a> {
     pub fn tables(&self, entries: Vec<Entry<'a>>) -> Vec<Table<'a>> {
-        let mut tabs = BTreeMap::<Place, BTreeMap<(Place, Place), Vec<Entry>>>::new();
-        for entry in entries {
-            let [tab, row, column] =
-                [&self.axes.tabs, &self.axes.rows, &self.axes.columns].map(|axes| entry.place(self.space, axes));
-            tabs.entry(tab).or_default().entry((row, column)).or_default().push(entry);
-        }
-        let mut tables: Vec<Table> = tabs.into_iter().map(|(tab, cells)| self.table(tab, cells)).collect();
-        tables.sort_by_cached_key(|table| self.rank(&self.axes.tabs, &table.tab));
-        tables
+        let [tabs, rows, columns] = [&self.axes.tabs, &self.axes.rows, &self.axes.columns];
+        let (places, numbers) = self.places(tabs, &entries);
+        let mut in_tab: Vec<Vec<Entry>> = places.iter().map(|_| Vec::new()).collect();
+        entries.into_iter().zip(numbers).for_each(|(entry, tab)| in_tab[tab].push(entry));
+        let table = |(tab, entries): (Place, Vec<Entry<'a>>)| {
+            let [(rows, row_of), (columns, column_of)] = [rows, columns].map(|axes| self.places(axes, &entries));
+            let mut cells = BTreeMap::<_, Vec<Entry>>::new();
+            for (entry, at) in entries.into_iter().zip(row_of.into_iter().zip(column_of)) {
+                cells.entry(at).or_insert_with(|| Vec::with_capacity(1)).push(entry);
+            }
+            let slots = cells.into_iter().filter_map(|(at, entries)| Some((at, self.slot(entries)?)));
+            Table { tab, slots: slots.collect(), rows, columns }
+        };
+        places.into_iter().zip(in_tab).map(table).collect()
     }
 
-    fn table(&self, tab: Place, cells: BTreeMap<(Place, Place), Vec<Entry<'a>>>) -> Table<'a> {
-        let rows = self.sorted(&self.axes.rows, cells.keys().map(|(row, _)| row));
-        let columns = self.sorted(&self.axes.columns, cells.keys().map(|(_, column)| column));
-        let [row_of, column_of] =
-            [&rows, &columns].map(|places| places.iter().zip(0..).collect::<BTreeMap<_, usize>>());
-        let slots = cells
-            .into_iter()
-            .filter_map(|((row, column), entries)| Some(((row_of[&row], column_of[&column]), self.slot(entries)?)));
-        Table { tab, slots: slots.collect(), rows, columns }
+    /// The places that the entries have on these axes, in order, and for each entry the number of its own.
+    fn places(&self, axes: &[Axis], entries: &[Entry]) -> (Vec<Place>, Vec<usize>) {
+        let mut entries_at = HashMap::<Place, Vec<usize>>::new();
+        for (index, entry) in entries.iter().enumerate() {
+            entries_at.entry(entry.place(self.space, axes)).or_default().push(index);
+        }
+        let mut places = Vec::from_iter(entries_at);
+        places.sort_by_cached_key(|(place, _)| self.rank(axes, place));
+        let mut numbers = vec![0; entries.len()];
+        for (number, (_, indexes)) in places.iter().enumerate() {
+            indexes.iter().for_each(|index| numbers[*index] = number);
+        }
+        (places.into_iter().map(|(place, _)| place).collect(), numbers)
     }
 
     fn slot(&self, entries: Vec<Entry<'a>>) -> Option<Slot<'a>> {
@@ -153,13 +164,6 @@ impl<'a> Layout<'_, 'a> {
             entry,
             picked_by,
         })
-    }
-
-    fn sorted<'p>(&self, axes: &[Axis], places: impl Iterator<Item = &'p Place>) -> Vec<Place> {
-        let mut places: Vec<&Place> = places.collect();
-        places.sort_by_cached_key(|place| self.rank(axes, place));
-        places.dedup();
-        places.into_iter().cloned().collect()
     }
 
     /// As `where` lists the levels, or else rising.

@@ -74,7 +74,7 @@ fn ensure_answer(args: &Args, rules: &[&Rule], comparison: &Comparison) -> anyho
         "{both} have no valid cell in common; measure both at the same contexts and loads, in the same phase"
     );
     let is_shared = |metric: &Metric| comparison.pairs.iter().any(|pair| pair.change(*metric).is_some());
-    let shared: Vec<String> = Metric::every().filter(is_shared).map(Metric::key).collect();
+    let shared: Vec<&str> = Metric::every().filter(is_shared).map(Metric::key).collect();
     let shared = if shared.is_empty() { "no figure".into() } else { shared.join(", ") };
     if let Some(rule) = rules.iter().find(|rule| !rule.limit.can_judge(comparison)) {
         bail!(

@@ -39,7 +39,7 @@ pub fn name(cell: &Measurement) -> String {
 
 /// `404.0 tok/s, TTFT 48 ms`, then the status unless it is valid, then any remarks.
 pub fn result(cell: &Measurement) -> String {
-    let shown = |metric: Metric| Some(metric.show_with_unit(cell.outcome.figures()?.value(metric)?));
+    let shown = |metric: Metric| Some(metric.show_with_unit(cell.outcome.figures()?.value(metric)?).into_string());
     let named = |metric: Metric| Some(format!("{} {}", metric.label(), shown(metric)?));
     let tail = named(Metric::TTFT.at(Statistic::P95)).filter(|_| cell.phase == Phase::EndToEnd);
     let figures = [shown(Metric::TOTAL), named(Metric::TTFT), tail, shown(Metric::POWER), named(Metric::ACCEPTANCE)];

@@ -148,7 +148,7 @@ struct Step {
 
 fn read(object: &Object) -> Result<Run, Fault> {
     let bundle: Bundle = object.parse()?;
-    let mut run = bundle.results.bench.run(object).map_err(|fault| match fault {
+    let mut run = bundle.results.bench.run(|what| object.fault(what)).map_err(|fault| match fault {
         Fault::NoSpeedTest(_) => {
             let status = Text::message(bundle.status.get().unwrap_or("unknown"));
             Fault::NoSpeedTest(format!("a lil-bench run without measurements (status: {status})"))

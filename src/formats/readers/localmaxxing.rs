@@ -69,7 +69,7 @@ struct Gpu {
 
 fn read(object: &Object) -> Result<Run, Fault> {
     let payload: Payload = if object.has("hfId") { object.parse()? } else { object.parse::<Saved>()?.payload };
-    let mut run = payload.benchmark.run(object)?;
+    let mut run = payload.benchmark.run(|what| object.fault(what))?;
     for (key, words) in [
         (key::MODEL, &payload.hf_id),
         (key::REVISION, &payload.model_revision),

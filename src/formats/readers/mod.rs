@@ -3,6 +3,7 @@
 pub mod llama_cpp;
 
 use super::format::Format;
+pub use llm_inference_bench::read_untouched;
 
 macro_rules! formats {
     ($($file:ident,)*) => {

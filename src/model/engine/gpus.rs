@@ -25,6 +25,9 @@ pub fn from_mib(mib: f64) -> Option<Gigabytes> {
 /// One spelling for display and grouping: without vendor or driver, and without the processor's own graphics when a
 /// card stands beside them. `recorded` may list several models, joined by ` + `.
 pub fn gpu_name(recorded: &str) -> String {
+    if !recorded.contains('+') {
+        return model_name(recorded);
+    }
     let mut models: BTreeSet<String> = recorded.split(" + ").map(model_name).collect();
     if !models.iter().all(|model| is_integrated(model)) {
         models.retain(|model| !is_integrated(model));
@@ -34,6 +37,9 @@ pub fn gpu_name(recorded: &str) -> String {
 
 /// How many of the `present` GPUs of a machine its [`gpu_name`] stands for.
 pub fn cards_among(recorded: &str, present: u32) -> u32 {
+    if !recorded.contains('+') {
+        return present;
+    }
     let integrated = recorded.split(" + ").filter(|model| is_integrated(model)).count();
     if integrated == recorded.split(" + ").count() { present } else { present.saturating_sub(integrated as u32) }
 }
@@ -53,7 +59,7 @@ fn is_integrated(name: &str) -> bool {
 
 fn model_name(listed: &str) -> String {
     const DRIVERS: [&str; 5] = ["RADV", "radv", "AMD ", "NVIDIA", "Intel open-source"];
-    let plain = listed.replace("(R)", "").replace("(TM)", " ");
+    let plain = if listed.contains('(') { &listed.replace("(R)", "").replace("(TM)", " ") } else { listed };
     let mut pieces = plain.split('(').map(str::trim);
     let mut words: Vec<&str> = pieces.next().unwrap_or_default().split_whitespace().collect();
     if words.len() > 1 && ["NVIDIA", "AMD"].iter().any(|vendor| words[0].eq_ignore_ascii_case(vendor)) {

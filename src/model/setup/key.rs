@@ -6,7 +6,7 @@ use super::value::Value;
 use crate::model::text::Text;
 use crate::model::units::{Gigabytes, Price, Seconds, Tokens};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Group {
     Hardware,
     Engine,

@@ -81,7 +81,7 @@ impl Param {
             (Some(Kind::Count), Some(count)) => human::count(count as u64),
             (Some(Kind::Tokens), Some(count)) => human::counted(count as usize, "token"),
             (Some(Kind::Gigabytes), Some(size)) => human::plain(size) + " GB",
-            (Some(Kind::Price), Some(price)) => human::money(price),
+            (Some(Kind::Price), Some(price)) => human::money(price).into(),
             (Some(Kind::Seconds), Some(time)) => human::plain(time) + " s",
             (Some(Kind::Cache), _) => human::capitalized(self.value.text()),
             _ => self.value.to_string(),

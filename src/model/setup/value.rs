@@ -45,7 +45,7 @@ impl Value {
     }
 
     pub fn of_number(number: f64) -> Self {
-        Self { written: Text::new(&number.to_string()), meaning: Meaning::Number(number) }
+        Self { written: Text::of_number(number), meaning: Meaning::Number(number) }
     }
 
     pub fn text(&self) -> &Text {

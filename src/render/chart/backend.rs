@@ -1,12 +1,12 @@
 //! A plotters backend that writes classes instead of colours, so that charts follow the page's theme.
 
 use std::convert::Infallible;
-use std::fmt::Write;
 
-use askama::filters::{Escaper, Html};
 use plotters::style::RGBColor;
 use plotters_backend::text_anchor::HPos;
 use plotters_backend::{BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind};
+
+use crate::render::markup::Markup;
 
 pub const GRID: RGBColor = RGBColor(0, 0, 0);
 
@@ -31,7 +31,7 @@ pub struct Marker<'a> {
 }
 
 pub struct Svg<'a> {
-    out: &'a mut String,
+    out: Markup<'a>,
     size: (u32, u32),
     /// In drawing order.
     markers: std::vec::IntoIter<Marker<'a>>,
@@ -44,28 +44,10 @@ impl<'a> Svg<'a> {
     pub fn open(out: &'a mut String, size: (u32, u32), title: &str, markers: Vec<Marker<'a>>) -> Self {
         // A screen reader does not look for links inside an image.
         let role = if markers.iter().any(|marker| marker.link.is_some()) { "group" } else { "img" };
-        let mut svg = Self { out, size, markers: markers.into_iter() };
-        svg.raw("<svg role=\"").raw(role).raw("\" viewBox=\"0 0 ").pair((size.0 as i32, size.1 as i32));
-        svg.raw("\" aria-label=\"").text(title).raw("\">");
-        svg
-    }
-
-    fn raw(&mut self, markup: &str) -> &mut Self {
-        self.out.push_str(markup);
-        self
-    }
-
-    fn text(&mut self, text: &str) -> &mut Self {
-        let _ = Html.write_escaped_str(&mut *self.out as &mut dyn Write, text); // cannot fail on a String
-        self
-    }
-
-    fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
-        self.raw(itoa::Buffer::new().format(number))
-    }
-
-    fn pair(&mut self, (x, y): BackendCoord) -> &mut Self {
-        self.number(x).raw(" ").number(y)
+        let mut out = Markup(out);
+        out.raw("<svg role=\"").raw(role).raw("\" viewBox=\"0 0 ").pair((size.0 as i32, size.1 as i32));
+        out.raw("\" aria-label=\"").text(title).raw("\">");
+        Self { out, size, markers: markers.into_iter() }
     }
 }
 
@@ -90,14 +72,14 @@ impl DrawingBackend for Svg<'_> {
 
     fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(&mut self, path: I, style: &S) -> Drawn {
         match series_of(style) {
-            Some(index) => self.raw("<path class=\"line s").number(index),
-            None => self.raw("<path class=\"grid"),
+            Some(index) => self.out.raw("<path class=\"line s").number(index),
+            None => self.out.raw("<path class=\"grid"),
         };
-        self.raw("\" d=\"");
+        self.out.raw("\" d=\"");
         for (index, point) in path.into_iter().enumerate() {
-            self.raw(if index == 0 { "M" } else { "L" }).pair(point);
+            self.out.raw(if index == 0 { "M" } else { "L" }).pair(point);
         }
-        self.raw("\"/>");
+        self.out.raw("\"/>");
         Ok(())
     }
 
@@ -105,16 +87,16 @@ impl DrawingBackend for Svg<'_> {
         let (index, Marker { tooltip, link }) =
             (series_of(style).unwrap_or(0), self.markers.next().unwrap_or_default());
         if let Some(link) = link {
-            self.raw("<a href=\"").text(link).raw("\" aria-label=\"").text(tooltip).raw("\">");
+            self.out.raw("<a href=\"").text(link).raw("\" aria-label=\"").text(tooltip).raw("\">");
         }
-        self.raw("<path class=\"s").number(index).raw("\" d=\"M").pair(centre).raw(MARKERS[index % MARKERS.len()]);
-        self.raw("\"><title>").text(tooltip).raw("</title></path>").raw(link.map_or("", |_| "</a>"));
+        self.out.raw("<path class=\"s").number(index).raw("\" d=\"M").pair(centre).raw(MARKERS[index % MARKERS.len()]);
+        self.out.raw("\"><title>").text(tooltip).raw("</title></path>").raw(link.map_or("", |_| "</a>"));
         Ok(())
     }
 
     fn draw_text<S: BackendTextStyle>(&mut self, text: &str, style: &S, (x, y): BackendCoord) -> Drawn {
         let class = if matches!(style.anchor().h_pos, HPos::Right) { "\" class=\"end\">" } else { "\">" };
-        self.raw("<text x=\"").number(x).raw("\" y=\"").number(y).raw(class).text(text).raw("</text>");
+        self.out.raw("<text x=\"").number(x).raw("\" y=\"").number(y).raw(class).text(text).raw("</text>");
         Ok(())
     }
 }

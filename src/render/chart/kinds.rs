@@ -55,7 +55,7 @@ pub fn of_matrix(matrix: &Matrix, labels: &Labels) -> Vec<Chart> {
 pub fn against_load(title: String, lines: &[Line]) -> Option<Chart> {
     lines.iter().find(|line| line.valid().nth(1).is_some())?;
     let (series, remark) = series(lines, |cell, total| {
-        let tooltip = cell.at.load.phrase() + ": " + &Metric::TOTAL.show_with_unit(total);
+        let tooltip = [&cell.at.load.phrase(), ": ", &Metric::TOTAL.show_with_unit(total)].concat();
         Some(Point { x: amount(cell.at.load)?, y: total, tooltip, link: None })
     });
     let mut loads: Vec<Load> = lines.iter().flat_map(Line::valid).map(|cell| cell.at.load).collect();
@@ -72,7 +72,8 @@ pub fn trade_off(lines: &[Line]) -> Option<Chart> {
     lines.iter().find(|line| line.valid().filter(|cell| cell.value(Metric::PER_REQUEST).is_some()).nth(1).is_some())?;
     let (series, remark) = series(lines, |cell, total| {
         let each = cell.value(Metric::PER_REQUEST)?;
-        let tooltip = cell.at.load.phrase() + ": " + &human::speed(each) + " each, " + &human::speed(total) + " total";
+        let tooltip =
+            [&cell.at.load.phrase(), ": ", &human::speed(each), " each, ", &human::speed(total), " total"].concat();
         Some(Point { x: each, y: total, tooltip, link: None })
     });
     let x = Axis::from_zero("Per request tok/s", Series::points(&series).map(|point| point.x))?;

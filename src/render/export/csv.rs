@@ -15,7 +15,7 @@ const RUN_COLUMNS: &str = "run,phase,context_tokens,concurrency,status,total_tok
 pub fn runs(runs: &[Subject]) -> anyhow::Result<Vec<u8>> {
     static COLUMNS: LazyLock<String> =
         LazyLock::new(|| ADDED_METRICS.iter().fold(RUN_COLUMNS.to_owned(), |all, metric| all + "," + &metric.column()));
-    let mut table = Table::new(&COLUMNS)?;
+    let mut table = Table::new(&COLUMNS);
     for subject in runs {
         let economy = Economy::of(&subject.run.setup);
         for measurement in &subject.run.measurements {
@@ -70,7 +70,7 @@ fn measurement_row(
 }
 
 pub fn comparison(base: &Subject, new: &Subject, only: Option<Metric>) -> anyhow::Result<Vec<u8>> {
-    let mut table = Table::new(&COLUMNS.join(","))?;
+    let mut table = Table::new(&COLUMNS.join(","));
     for cell in comparison_json::cells(&compare(base, new), only) {
         for field in COLUMNS.map(|column| &cell[column]) {
             match field.as_str() {
@@ -90,12 +90,12 @@ struct Table {
 }
 
 impl Table {
-    fn new(columns: &str) -> csv::Result<Self> {
-        let writer = csv::Writer::from_writer(Vec::with_capacity(8192));
-        let mut table = Self { writer, row: csv::ByteRecord::with_capacity(1024, 64) };
-        table.row.extend(columns.split(','));
-        table.end_row()?;
-        Ok(table)
+    /// The names of the columns need no quotes.
+    fn new(columns: &str) -> Self {
+        let mut text = Vec::with_capacity(8192);
+        text.extend_from_slice(columns.as_bytes());
+        text.push(b'\n');
+        Self { writer: csv::Writer::from_writer(text), row: csv::ByteRecord::with_capacity(1024, 128) }
     }
 
     fn field(&mut self, field: &str) {
@@ -109,10 +109,15 @@ impl Table {
 
     /// As `Display` writes it, which takes several times as long.
     fn number(&mut self, number: Option<f64>) {
-        let Some(number) = number else { return self.field("") };
-        match zmij::Buffer::new().format(number) {
-            text if text.contains('e') => self.field(&number.to_string()),
-            text => self.field(text.strip_suffix(".0").unwrap_or(text)),
+        match number {
+            None => self.field(""),
+            // Beyond this range it would have an exponent.
+            Some(number @ 1e-4..1e15) => {
+                let mut digits = zmij::Buffer::new();
+                let text = digits.format_finite(number);
+                self.field(text.strip_suffix(".0").unwrap_or(text));
+            }
+            Some(number) => self.field(&number.to_string()),
         }
     }
 

@@ -9,6 +9,7 @@ use crate::model::Metric;
 use crate::render::picture::palette::Paint;
 use crate::render::sheet::{Tone, heat};
 
+#[derive(Hash)]
 pub struct Asset {
     /// From the top of the site.
     pub path: String,

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::assets::Asset;
 use crate::analysis::{self, Cell, Concern, Fact, Verdict};
-use crate::model::{Better, Load, Metric, Phase, RequestRate, Setup, Status, key};
+use crate::model::{Better, Load, Metric, Phase, RequestRate, Setup, ShortText, Status, key};
 use crate::render::Subject;
 use crate::render::markdown::Html;
 use crate::render::sheet::comparison::{changes, names, words};
@@ -74,8 +74,8 @@ struct CellRecord<'a> {
 
 fn figures<S: Serializer>(cell: &&Cell, out: S) -> Result<S::Ok, S::Error> {
     #[derive(Serialize)]
-    struct Figure(f64, String, #[serde(skip_serializing_if = "Option::is_none")] Option<f64>);
-    out.collect_map(cell.metrics().filter(|metric| metric.is_bare()).filter_map(|metric| {
+    struct Figure(f64, ShortText, #[serde(skip_serializing_if = "Option::is_none")] Option<f64>);
+    out.collect_map(Metric::ALL.iter().filter_map(|&metric| {
         let estimate = cell.shown(metric)?;
         Some((metric.key(), Figure(estimate.value, metric.show(estimate.value), estimate.noise)))
     }))
@@ -134,8 +134,8 @@ pub fn record(subject: &Subject) -> anyhow::Result<String> {
 /// From each run's slug and record, in slug order.
 pub fn shards(records: &[(&str, &str)]) -> Vec<Shard> {
     let shard = |(index, records): (usize, &[(&str, &str)])| {
-        let list = records.iter().map(|(_, record)| *record).collect::<Vec<_>>().join(",\n");
-        let script = ["addRuns([\n", &list, "\n]);\n"].concat();
+        let list = records.iter().flat_map(|(_, record)| [",\n", record]).skip(1);
+        let script = ["addRuns([\n"].into_iter().chain(list).chain(["\n]);\n"]).collect::<Vec<_>>().concat();
         Shard { first_slug: records[0].0.into(), asset: Asset::new(format!("compare/runs-{index}.js"), script) }
     };
     records.par_chunks(RUNS_IN_A_SHARD).enumerate().map(shard).collect()
@@ -171,5 +171,8 @@ pub fn vocabulary(root: &str, shards: &[Shard]) -> Html {
 
 /// JSON that cannot end the script element around it.
 pub fn inline(data: &impl Serialize) -> Html {
-    Html(serde_json::to_string(data).unwrap_or_else(|_| "null".into()).replace('<', "\\u003c"))
+    let mut json = Vec::with_capacity(8192);
+    let written = serde_json::to_writer(&mut json, data).ok().and_then(|()| String::from_utf8(json).ok());
+    let json = written.unwrap_or_else(|| "null".into());
+    Html(if json.contains('<') { json.replace('<', "\\u003c") } else { json })
 }

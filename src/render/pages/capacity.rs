@@ -1,10 +1,8 @@
 //! The Capacity section, for the site's targets. `assets/capacity.js` picks other answers for the reader's
 //! targets, from phrases that are finished here.
 
-use std::collections::BTreeMap;
-
 use askama::Template;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::browser_data;
 use crate::analysis::{self, Capacity, Cell, Grid, Obstacle, Targets};
@@ -135,7 +133,12 @@ struct CellRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<StatusRecord>,
     speed: Option<Measured>,
-    ttft: BTreeMap<&'static str, Measured>,
+    #[serde(serialize_with = "by_statistic")]
+    ttft: Vec<(Statistic, Measured)>,
+}
+
+fn by_statistic<S: Serializer>(figures: &[(Statistic, Measured)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(figures.iter().map(|(statistic, figure)| (statistic.key(), figure)))
 }
 
 #[derive(Serialize)]
@@ -179,8 +182,11 @@ impl Wording {
         let achieved = cell.at.load.rate().and(cell.value(Metric::REQUESTS));
         let achieved = achieved.map(|rate| Metric::REQUESTS.show_with_unit(rate) + " achieved");
         let speed = cell.value(Metric::PER_REQUEST).map(|speed| human::speed(speed) + " tok/s each");
-        let figures: Vec<String> = achieved.into_iter().chain(speed).collect();
-        if figures.is_empty() { String::new() } else { figures.join(", ") + self.phase(cell) + ". " }
+        match (achieved, speed) {
+            (Some(achieved), Some(speed)) => [&achieved, ", ", &speed, self.phase(cell), ". "].concat(),
+            (Some(only), None) | (None, Some(only)) => [&only, self.phase(cell), ". "].concat(),
+            (None, None) => String::new(),
+        }
     }
 
     fn obstacle(&self, cell: &Cell, obstacle: Obstacle, ttft: Metric) -> String {
@@ -189,7 +195,7 @@ impl Wording {
             Obstacle::TooSlow => {
                 ["is too slow (", &figure(Metric::PER_REQUEST), " each", self.phase(cell), ")"].concat()
             }
-            Obstacle::TooLate => ["misses ", &ttft.name(), " (", &figure(ttft), self.phase(cell), ")"].concat(),
+            Obstacle::TooLate => ["misses ", ttft.name(), " (", &figure(ttft), self.phase(cell), ")"].concat(),
             Obstacle::Status(status) => status.label().to_lowercase(),
             Obstacle::Unmeasured => WORDS.unmeasured.into(),
         }
@@ -203,7 +209,7 @@ impl Wording {
         let measured = |metric: Metric, obstacle: Obstacle| {
             Some(Measured { value: cell.value(metric)?, miss: self.obstacle(cell, obstacle, metric) })
         };
-        let ttft = |of: &Statistic| Some((of.key(), measured(Metric::TTFT.at(*of), Obstacle::TooLate)?));
+        let ttft = |of: &Statistic| Some((*of, measured(Metric::TTFT.at(*of), Obstacle::TooLate)?));
         let (load, status) = (cell.at.load, Obstacle::Status(cell.status));
         CellRecord {
             index: grid.cells.binary_search_by_key(&cell.at, |cell| cell.at).ok(),

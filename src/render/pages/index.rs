@@ -51,7 +51,7 @@ struct Row<'a> {
 }
 
 struct Figure {
-    speed: String,
+    speed: human::ShortText,
     place: String,
     is_end_to_end: bool,
 }

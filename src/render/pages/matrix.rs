@@ -4,8 +4,9 @@
 
 use super::assets;
 use super::details::{self, Figure};
+use super::tile::Face;
 use crate::analysis::{Cell, Matrix};
-use crate::model::{Better, Metric, Phase, Statistic, Status};
+use crate::model::{Better, Metric, Phase, ShortText, Statistic, Status};
 use crate::render::chart::Chart;
 use crate::render::chart::kinds::{self, Line};
 use crate::render::labels::capitalized;
@@ -35,8 +36,8 @@ pub struct Choice {
 
 /// The colour key.
 pub struct Key {
-    pub low: String,
-    pub high: String,
+    pub low: ShortText,
+    pub high: ShortText,
     pub first_step: u8,
     pub steps: u8,
 }
@@ -47,7 +48,7 @@ pub struct RowView {
 }
 
 pub struct CellView {
-    pub id: String,
+    pub id: ShortText,
     /// Among all the run's cells, by which scripts know it.
     pub index: usize,
     /// One for each choice, or a single word for them all.
@@ -60,39 +61,31 @@ pub struct CellView {
     pub remarks: Vec<String>,
 }
 
-pub struct Face {
-    /// That of the choice which shows it. `None` if it always shows.
-    pub number: Option<usize>,
-    pub tile: Tile,
-    /// The length of its bar, in percent.
-    pub bar: Option<u32>,
-}
-
 impl MatrixView {
     /// `matrix` is one of those that the subject shows.
     pub fn of(subject: &Subject, matrix: &Matrix, meets_targets: impl Fn(&Cell) -> bool) -> Self {
         let metrics = offered(matrix);
         let choices: Vec<Choice> = metrics.iter().map(|metric| Choice::of(matrix, *metric)).collect();
-        let cell_view = |cell: &Cell, id: String| {
+        let cell_view = |cell: &Cell, id: ShortText| {
             let repeats = subject.repeats(cell.at);
+            let faces = faces(cell, &choices, matrix.loads.len() == 1);
+            let texts: Vec<_> = metrics.iter().zip(&faces).map(|(metric, face)| (*metric, &face.tile.main)).collect();
             CellView {
                 id,
                 index: subject.grid.cells.partition_point(|other| other.at < cell.at),
-                faces: faces(cell, &choices, matrix.loads.len() == 1),
                 meets_targets: meets_targets(cell),
                 heading: capitalized(&subject.labels.cell(cell.at)),
                 status: cell.status.label(),
                 is_valid: cell.is_valid(),
-                figures: details::figures(cell, repeats, &metrics),
+                figures: details::figures(cell, repeats, &texts),
+                faces,
                 remarks: details::remarks(cell, repeats),
             }
         };
         let rows = matrix.contexts.iter().enumerate().map(|(row, context)| RowView {
             label: subject.labels.context(*context).into(),
             cells: (matrix.loads.iter().enumerate())
-                .map(|(column, load)| {
-                    Some(cell_view(matrix.get(*context, *load)?, format!("{}-{row}-{column}", matrix.phase.key())))
-                })
+                .map(|(column, load)| Some(cell_view(matrix.get(*context, *load)?, cell_id(matrix.phase, row, column))))
                 .collect(),
         });
         let rows = rows.collect();
@@ -131,16 +124,20 @@ impl MatrixView {
     }
 }
 
+fn cell_id(phase: Phase, row: usize, column: usize) -> ShortText {
+    ShortText::new(phase.key()) + "-" + itoa::Buffer::new().format(row) + "-" + itoa::Buffer::new().format(column)
+}
+
 /// Those that some cell has a figure for, unless they only repeat another. Never empty.
 fn offered(matrix: &Matrix) -> Vec<Metric> {
-    let mut metrics: Vec<Metric> = matrix.cells.iter().flat_map(Cell::metrics).collect();
-    metrics.sort_unstable();
-    metrics.dedup();
+    let mut metrics: Vec<Metric> = Metric::every().filter(|metric| matrix.has(*metric)).collect();
     let has_median =
         |metric: Metric| matrix.cells.iter().any(|cell| cell.shown(metric).is_some_and(|figure| !figure.is_mean));
     let repeats_the_total = |metric: Metric| {
-        let text = |cell: &Cell, metric: Metric| cell.shown(metric).map(|figure| metric.show(figure.value));
-        matrix.cells.iter().all(|cell| text(cell, metric) == text(cell, Metric::TOTAL))
+        matrix.cells.iter().all(|cell| {
+            let [own, total] = [metric, Metric::TOTAL].map(|metric| cell.shown(metric).map(|figure| figure.value));
+            own == total || own.map(|own| metric.show(own)) == total.map(|total| Metric::TOTAL.show(total))
+        })
     };
     metrics.retain(|metric| match metric.statistic {
         _ if matrix.phase == Phase::Prefill && !sheet::run::prefill_has(matrix, *metric) => false,
@@ -183,7 +180,7 @@ fn faces(cell: &Cell, choices: &[Choice], has_bar: bool) -> Vec<Face> {
             true => sheet::run::tile(Some(cell), metric, scale),
             false => sheet::run::bare_tile(cell, metric, scale),
         },
-        bar: cell.value(metric).zip(scale).filter(|_| has_bar).map(|(value, scale)| scale.percent(value)),
+        bar: scale.filter(|_| has_bar).and_then(|scale| Some(scale.percent(cell.value(metric)?))),
     };
     choices.iter().map(face).collect()
 }

@@ -1,6 +1,6 @@
 //! The table of all measurements.
 
-use crate::model::{Figures, Load, Measurement, Metric, Phase, Status, human};
+use crate::model::{Figures, Load, Measurement, Metric, Phase, ShortText, Status, human};
 use crate::render::sheet::{Note, Tone, load_axis, notes, reasons};
 use crate::render::subject::Subject;
 
@@ -14,27 +14,27 @@ pub struct Measurements {
     pub folded_under: Option<String>,
     pub load_axis: String,
     /// Those that some row has a figure for.
-    pub columns: Vec<String>,
+    pub columns: Vec<&'static str>,
     rows: Vec<Row>,
     pub notes: Vec<Note>,
 }
 
 pub struct Row {
     pub phase: Phase,
-    pub context: String,
+    pub context: ShortText,
     pub load: String,
     pub status: Status,
     /// `None` for a valid row, which needs no colour.
     pub tone: Option<Tone>,
-    pub figures: Vec<Option<String>>,
+    pub figures: Vec<Option<ShortText>>,
 }
 
-type Count = (&'static str, fn(&Measurement) -> Option<String>);
+type Count = (&'static str, fn(&Measurement) -> Option<ShortText>);
 
 const COUNTS: [Count; 4] = [
     ("Average active requests", |row| Some(human::tenths(row.outcome.figures()?.counts.avg_active?.get()))),
-    ("Completed requests", |row| row.outcome.counts().0.map(human::count)),
-    ("Output tokens", |row| row.outcome.counts().1.map(|tokens| human::count(tokens.0))),
+    ("Completed requests", |row| row.outcome.counts().0.map(|count| human::count(count).into())),
+    ("Output tokens", |row| row.outcome.counts().1.map(|tokens| human::count(tokens.0).into())),
     ("Measured for", |row| Some(human::seconds(row.outcome.figures()?.counts.measured?.get()))),
 ];
 
@@ -70,11 +70,7 @@ impl Measurements {
             caption,
             folded_under: (all.len() > MOST_ROWS_IN_VIEW).then(|| format!("Show {}", human::counted(all.len(), "row"))),
             load_axis: load_axis(&loads),
-            columns: metrics
-                .iter()
-                .map(|metric| metric.name())
-                .chain(counts.iter().map(|(name, _)| (*name).into()))
-                .collect(),
+            columns: metrics.iter().map(|metric| metric.name()).chain(counts.iter().map(|(name, _)| *name)).collect(),
             rows: all.iter().map(row).collect(),
             notes: notes::merged(reasons::all(all, &subject.grid, &subject.labels).into_iter().map(|said| said.note)),
         }
@@ -93,6 +89,7 @@ fn only_here(subject: &Subject) -> impl Iterator<Item = Metric> {
     further.filter(|metric| cells.iter().any(|cell| cell.shown(*metric).is_some()))
 }
 
-fn shown(figures: &Figures, metric: Metric) -> Option<String> {
-    Some(metric.show(figures.value(metric)?) + if figures.is_mean(metric) { MEAN_MARK } else { "" })
+fn shown(figures: &Figures, metric: Metric) -> Option<ShortText> {
+    let figure = metric.show(figures.value(metric)?);
+    Some(if figures.is_mean(metric) { figure + MEAN_MARK } else { figure })
 }

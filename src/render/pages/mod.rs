@@ -17,6 +17,7 @@ mod run;
 mod setup;
 pub(super) mod share;
 mod stats;
+mod tile;
 
 use askama::Template;
 use pulldown_cmark::HeadingLevel;
@@ -36,6 +37,7 @@ use crate::model::Text;
 use assets::Asset;
 
 /// What every page knows about the site.
+#[derive(Hash)]
 pub struct Site {
     pub title: String,
     /// Markdown.

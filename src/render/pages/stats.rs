@@ -1,12 +1,12 @@
 //! The few figures at the top of a run's page.
 
 use crate::analysis::{Cell, Headline};
-use crate::model::{Load, Metric, Phase, Status, human, key};
+use crate::model::{Load, Metric, Phase, ShortText, Status, human, key};
 use crate::render::subject::Subject;
 
 pub struct Stat {
     pub label: &'static str,
-    pub figure: String,
+    pub figure: ShortText,
     pub unit: String,
     pub place: String,
 }
@@ -53,7 +53,7 @@ fn validity(subject: &Subject) -> Option<Stat> {
         others.map(|status| format!("{} {}", count(status), status.label().to_lowercase())).collect();
     (cells.len() > 1 || !others.is_empty()).then(|| Stat {
         label: "Valid cells",
-        figure: human::count(count(Status::Valid) as u64),
+        figure: human::count(count(Status::Valid) as u64).into(),
         unit: format!("of {}", human::count(cells.len() as u64)),
         place: if others.is_empty() { "none marked or withheld".into() } else { others.join(", ") },
     })

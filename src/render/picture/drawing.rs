@@ -1,6 +1,7 @@
 //! Shapes and text at their places, in pixels from the top left. SVG and PNG paint the same drawing.
 
 use super::palette::Paint;
+use crate::model::ShortText;
 use crate::render::sheet::font::Font;
 
 #[derive(Debug, Hash)]
@@ -15,7 +16,7 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn new(width: i32) -> Self {
-        Self { width, height: 0, boxes: Vec::new(), strokes: Vec::new(), labels: Vec::new() }
+        Self { width, height: 0, boxes: Vec::with_capacity(32), strokes: Vec::new(), labels: Vec::with_capacity(64) }
     }
 
     pub fn text(&mut self, (x, y): (i32, i32), anchor: Anchor, text: &str, font: Font, paint: Paint) {
@@ -63,7 +64,7 @@ pub struct Label {
     pub x: i32,
     /// Of the baseline.
     pub y: i32,
-    pub text: String,
+    pub text: ShortText,
     pub font: Font,
     pub anchor: Anchor,
     pub paint: Paint,

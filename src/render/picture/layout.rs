@@ -170,7 +170,7 @@ impl Layout {
     }
 
     fn note(&mut self, note: &Note, paint: Paint, inset: i32) {
-        self.paragraph(&format!("{}: {}", note.term, note.text), SMALL, paint, inset);
+        self.paragraph(&[&note.term, ": ", &note.text].concat(), SMALL, paint, inset);
     }
 
     fn paragraph(&mut self, text: &str, font: Font, paint: Paint, inset: i32) {

@@ -4,6 +4,7 @@ use askama::Template;
 
 use super::drawing::{Anchor, Drawing, Label, Stroke};
 use super::palette::Paint;
+use crate::render::markup::Markup;
 use crate::render::sheet::font::Font;
 
 #[derive(Template)]
@@ -23,7 +24,9 @@ pub fn write(drawing: &Drawing, title: &str, is_framed: bool) -> anyhow::Result<
     let used = used.chain(drawing.strokes.iter().map(|stroke| stroke.paint));
     let paints = distinct([Paint::Card, Paint::Rule].into_iter().chain(used));
     let fonts = distinct(drawing.labels.iter().map(|label| (label.font, label.anchor)));
-    Ok(Svg { drawing, title, is_framed, paints, fonts }.render()? + "\n")
+    let mut svg = String::with_capacity(8192);
+    Svg { drawing, title, is_framed, paints, fonts }.render_into(&mut svg)?;
+    Ok(svg + "\n")
 }
 
 fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
@@ -36,6 +39,29 @@ fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
 }
 
 impl Svg<'_> {
+    fn boxes(&self) -> String {
+        let mut svg = String::with_capacity(2048);
+        let mut out = Markup(&mut svg);
+        for shape in &self.drawing.boxes {
+            out.raw("\n<rect class=\"p").number(self.paint(&shape.paint));
+            out.raw("\" x=\"").number(shape.x).raw("\" y=\"").number(shape.y);
+            out.raw("\" width=\"").number(shape.width).raw("\" height=\"").number(shape.height);
+            out.raw("\" rx=\"").number(shape.radius()).raw("\"/>");
+        }
+        svg
+    }
+
+    fn labels(&self) -> String {
+        let mut svg = String::with_capacity(4096);
+        let mut out = Markup(&mut svg);
+        for label in &self.drawing.labels {
+            out.raw("\n<text class=\"f").number(self.font(label)).raw(" p").number(self.paint(&label.paint));
+            out.raw("\" x=\"").number(label.x).raw("\" y=\"").number(label.y);
+            out.raw("\">").text(&label.text).raw("</text>");
+        }
+        svg
+    }
+
     fn paint(&self, paint: &Paint) -> usize {
         self.paints.iter().position(|known| known == paint).unwrap_or(0)
     }
@@ -44,7 +70,9 @@ impl Svg<'_> {
         self.fonts.iter().position(|known| *known == (label.font, label.anchor)).unwrap_or(0)
     }
 
+    /// In hexadecimal digits.
     fn colour(&self, paint: &Paint, theme: usize) -> String {
-        format!("#{:06x}", paint.colours()[theme])
+        let colour = paint.colours()[theme];
+        (0..6).rev().filter_map(|place| char::from_digit((colour >> (4 * place)) & 0xf, 16)).collect()
     }
 }

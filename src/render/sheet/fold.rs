@@ -43,8 +43,8 @@ impl Folding {
         let roomy = widest(table, false, Font::width).max(heads) + 2 * TILE_PADDING;
         // A figure never wraps, and a smaller line keeps room for a time with its unit.
         let unbroken = |font: Font, text: &str| match font.width(text) {
-            whole if font.bold => whole,
-            whole => font.longest_word(text).max(whole.min(54)),
+            whole if font.bold || whole <= 54 => whole,
+            _ => font.longest_word(text).max(54),
         };
         let least = |is_tight| widest(table, is_tight, unbroken).max(heads) + TILE_PADDING;
 

@@ -50,29 +50,48 @@ impl Font {
 
     /// As much of the start of `text` as fits.
     pub fn start_within(self, text: &str, width: i32) -> &str {
+        // The least sum that comes to more pixels than there is room for.
+        let too_wide = ((i64::from(width) + 1) * self.stretch() + i64::from(self.size) - 1) / i64::from(self.size);
         let mut used = 0;
         let overflow = text.char_indices().find(|(_, c)| {
             used += hundredths(*c);
-            self.pixels(used) > width
+            used >= too_wide
         });
         overflow.map_or(text, |(end, _)| &text[..end])
     }
 
     fn pixels(self, hundredths: i64) -> i32 {
-        (hundredths * i64::from(self.size) / if self.bold { 93 } else { 100 }).min(1 << 20) as i32
+        (hundredths * i64::from(self.size) / self.stretch()).min(1 << 20) as i32
+    }
+
+    /// Bold text is wider.
+    fn stretch(self) -> i64 {
+        if self.bold { 93 } else { 100 }
     }
 }
 
 /// A character's width, in hundredths of the font's size.
 fn hundredths(c: char) -> i64 {
+    const ASCII: [u8; 128] = {
+        let (mut widths, mut code) = ([0; 128], b' ');
+        while code <= b'~' {
+            widths[code as usize] = match code {
+                b' ' | b'.' | b',' | b':' | b';' | b'i' | b'l' | b'j' | b'\'' => 31,
+                b'f' | b't' | b'r' | b'(' | b')' | b'/' | b'I' => 41,
+                b'-' => 46,
+                b'm' | b'w' | b'M' | b'W' | b'%' | b'@' => 96,
+                b'A'..=b'Z' => 70,
+                b'0'..=b'9' => 63,
+                _ => 61,
+            };
+            code += 1;
+        }
+        widths
+    };
     match c {
-        ' ' | '.' | ',' | ':' | ';' | 'i' | 'l' | 'j' | '\'' | '·' => 31,
-        'f' | 't' | 'r' | '(' | ')' | '/' | 'I' => 41,
-        '-' => 46,
-        'm' | 'w' | 'M' | 'W' | '%' | '@' | '—' | '…' | '★' => 96,
-        'A'..='Z' => 70,
-        '0'..='9' => 63,
-        ' '..='~' => 61,
+        '\0'..='\x7f' => ASCII[c as usize].into(),
+        '·' => 31,
+        '—' | '…' | '★' => 96,
         _ => 66 * c.width().unwrap_or(0) as i64,
     }
 }

@@ -10,20 +10,22 @@ pub const STEPS: u8 = 8;
 pub struct Scale {
     pub low: f64,
     pub high: f64,
+    /// This and the span are of the logarithms.
+    middle: f64,
+    span: f64,
 }
 
 impl Scale {
     /// A share or a goodput can be 0, which has no logarithm. It lies below the scale, and gets its first step.
     pub fn of(cells: &[Cell], metric: Metric) -> Option<Self> {
         let values = cells.iter().filter_map(|cell| cell.value(metric)).filter(|value| *value > 0.0);
-        let span = |a: Self, b: Self| Self { low: a.low.min(b.low), high: a.high.max(b.high) };
-        values.map(|value| Self { low: value, high: value }).reduce(span)
+        let (low, high) = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let (from, to) = (low.ln(), high.ln());
+        Some(Self { low, high, middle: (from + to) / 2.0, span: (to - from).max(std::f64::consts::LN_2) })
     }
 
     pub fn step(self, value: f64) -> u8 {
-        let (low, high) = (self.low.ln(), self.high.ln());
-        let span = (high - low).max(std::f64::consts::LN_2);
-        let share = 0.499 + (value.ln() - (low + high) / 2.0) / span;
+        let share = 0.499 + (value.ln() - self.middle) / self.span;
         ((share * f64::from(STEPS)) as u8).min(STEPS - 1)
     }
 

@@ -13,7 +13,7 @@ pub mod summary;
 pub mod sweep;
 
 use crate::analysis::Verdict;
-use crate::model::{Load, Status, human};
+use crate::model::{Load, ShortText, Status, human};
 use plot::Plot;
 
 #[derive(Default)]
@@ -62,17 +62,17 @@ pub struct Row {
 #[derive(Clone)]
 pub struct Tile {
     /// The figure, or the word that stands for it.
-    pub main: String,
+    pub main: ShortText,
     /// A second figure.
-    pub sub: String,
+    pub sub: ShortText,
     /// A status or a spread that qualifies the figure.
-    pub mark: String,
+    pub mark: ShortText,
     pub tone: Tone,
 }
 
 impl Tile {
     pub fn word(word: &str, tone: Tone) -> Self {
-        Self { main: word.into(), sub: String::new(), mark: String::new(), tone }
+        Self { main: word.into(), sub: ShortText::default(), mark: ShortText::default(), tone }
     }
 
     pub fn blank() -> Self {
@@ -84,7 +84,7 @@ impl Tile {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &str> {
-        [&self.main, &self.sub, &self.mark].into_iter().map(String::as_str).filter(|line| !line.is_empty())
+        [&self.main, &self.sub, &self.mark].into_iter().map(ShortText::as_str).filter(|line| !line.is_empty())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The cautions and the legend: what a reader must know before trusting a matrix.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::reasons::{self, Said};
 use super::{Note, Tone};

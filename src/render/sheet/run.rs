@@ -3,7 +3,7 @@
 use super::heat::Scale;
 use super::{Row, Sheet, Table, Tile, Tone, load_axis, load_labels, notes, sweep};
 use crate::analysis::{Cell, Estimate, Matrix};
-use crate::model::{Metric, Phase, human};
+use crate::model::{Metric, Phase, ShortText, human};
 use crate::render::subject::Subject;
 
 /// Fewer figures show their course without one.
@@ -68,11 +68,11 @@ pub fn transposed(table: Table) -> Table {
 pub fn caption(matrix: &Matrix, metric: Metric) -> String {
     let is_mean = |cell: &Cell| cell.shown(metric).is_some_and(|estimate| estimate.is_mean);
     let caption = match (matrix.phase, metric) {
-        (Phase::Prefill, Metric::TOTAL) => "prompt tok/s by context length".into(),
-        (Phase::EndToEnd, Metric::TOTAL) => "total output tok/s, prefill time included".into(),
+        (Phase::Prefill, Metric::TOTAL) => "prompt tok/s by context length",
+        (Phase::EndToEnd, Metric::TOTAL) => "total output tok/s, prefill time included",
         _ => metric.caption(),
     };
-    caption + if matrix.cells.iter().any(is_mean) { " (mean)" } else { "" }
+    [caption, if matrix.cells.iter().any(is_mean) { " (mean)" } else { "" }].concat()
 }
 
 /// With a second figure under the first.
@@ -94,10 +94,11 @@ pub fn bare_tile(cell: &Cell, metric: Metric, scale: Option<Scale>) -> Tile {
     }
     let status = if cell.is_valid() { "" } else { cell.status.label() };
     let Some(estimate) = cell.shown(metric) else { return Tile { mark: status.into(), ..Tile::blank() } };
+    let has_spread = cell.is_valid() && (estimate.repeats + cell.left_out > 1 || estimate.deviation.is_some());
     Tile {
         main: metric.show(estimate.value),
-        sub: String::new(),
-        mark: if cell.is_valid() { spread(estimate, cell.left_out) } else { status.into() },
+        sub: ShortText::default(),
+        mark: if has_spread { spread(estimate, cell.left_out).into() } else { status.into() },
         tone: scale.filter(|_| cell.is_valid()).map_or(tone, |scale| Tone::Heat(scale.step(estimate.value))),
     }
 }

@@ -1,6 +1,6 @@
 //! The sentences that follow an answer where its first one would flatter the winner.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::{Words, percent};
 use crate::analysis::study::{Rank, Score, Standing, Table};
@@ -22,7 +22,8 @@ pub fn widest_gap(table: &Table, standing: &Standing) -> String {
 fn scores_of(words: &Words, table: &Table, standing: &Standing, ranks: &[&Rank]) -> Vec<Score> {
     let rivals = words.study.competing().1;
     let of_phase = table.slots_of(standing.phase);
-    let own = of_phase.filter(|slot| ranks.iter().any(|rank| rank.place == slot.entry.place(words.space(), &rivals)));
+    let places: BTreeSet<_> = ranks.iter().map(|rank| &rank.place).collect();
+    let own = of_phase.filter(|slot| places.contains(&slot.entry.place(words.space(), &rivals)));
     own.map(|slot| slot.scores[standing.measure]).collect()
 }
 

@@ -4,7 +4,7 @@ use super::answer::Answer;
 use super::notes;
 use super::words::{Words, figure, measure_name, opening, percent};
 use crate::analysis::study::{Axis, CONTEXT, LOAD, Level, Measure, Outcome, PHASE, Score, Slot, Table};
-use crate::model::{Load, Metric, Phase, Status, Text, human, key};
+use crate::model::{Load, Metric, Phase, ShortText, Status, Text, human, key};
 use crate::render::markdown;
 use crate::render::sheet::{self, Note, Sheet, Tile, Tone};
 
@@ -242,10 +242,10 @@ impl CellView {
         let run = reach.map_or(slot.entry.run(), |reach| reach.run);
         let mut tile = match score.estimate {
             Some(estimate) => Tile {
-                main: if score.is_best { "★ " } else { "" }.to_owned()
+                main: ShortText::new(if score.is_best { "★ " } else { "" })
                     + &figure(measure, estimate.value, reach.is_some_and(|reach| reach.is_rate)),
-                sub: beside(measure, score, !words.study.base.is_empty()),
-                mark: if score.status == Status::Valid { String::new() } else { score.status.label().into() },
+                sub: beside(measure, score, !words.study.base.is_empty()).into(),
+                mark: if score.status == Status::Valid { "" } else { score.status.label() }.into(),
                 tone: if score.is_best { Tone::Best } else { Tone::of_status(score.status) },
             },
             None if reach.is_some() => Tile::word("No load meets them", Tone::Skipped),
@@ -257,9 +257,8 @@ impl CellView {
         let open = open.or(behind.then(|| "fell behind".to_owned()));
         let picked = Some(words.name(&slot.picked_by, &slot.entry.place(words.space(), &slot.picked_by)))
             .filter(|name| !name.is_empty());
-        let marks =
-            Some(std::mem::take(&mut tile.mark)).filter(|mark| !mark.is_empty()).into_iter().chain(open).chain(picked);
-        tile.mark = marks.collect::<Vec<_>>().join(" · ");
+        let marks = Some(tile.mark.to_string()).filter(|mark| !mark.is_empty()).into_iter().chain(open).chain(picked);
+        tile.mark = marks.collect::<Vec<_>>().join(" · ").into();
         Self {
             tile,
             bar: score.share.filter(|_| !score.is_best).map(|share| (share * 100.0).round() as u32),

@@ -219,7 +219,7 @@ impl<'s, 'a> Words<'s, 'a> {
             }
             (Measure::Metric(Metric::TOTAL), Some(Phase::Decode)) => "total decode tok/s".into(),
             (Measure::Metric(Metric::TOTAL), None) => "total tok/s".into(),
-            (Measure::Metric(metric), _) => metric.caption(),
+            (Measure::Metric(metric), _) => metric.caption().into(),
         }
     }
 
@@ -259,7 +259,7 @@ pub fn opening(caption: &str) -> String {
 /// Over a column.
 pub fn measure_name(measure: Measure) -> String {
     match measure {
-        Measure::Metric(metric) => metric.name(),
+        Measure::Metric(metric) => metric.name().into(),
         Measure::Capacity => "Capacity".into(),
     }
 }
@@ -267,7 +267,7 @@ pub fn measure_name(measure: Measure) -> String {
 /// A figure without its unit, unless the unit varies.
 pub fn figure(measure: Measure, value: f64, is_rate: bool) -> String {
     match measure {
-        Measure::Metric(metric) => metric.show(value),
+        Measure::Metric(metric) => metric.show(value).into(),
         Measure::Capacity if is_rate => human::plain(value) + " req/s",
         Measure::Capacity => human::plain(value) + " at once",
     }
@@ -284,5 +284,9 @@ pub fn few(mut items: Vec<String>, most: usize) -> String {
 
 /// `4.2%`, `12%`
 pub fn percent(share: f64) -> String {
-    if share < 0.0995 { human::percent(share * 100.0) } else { human::count((share * 100.0).round() as u64) + "%" }
+    if share < 0.0995 {
+        human::percent(share * 100.0).into()
+    } else {
+        human::count((share * 100.0).round() as u64) + "%"
+    }
 }

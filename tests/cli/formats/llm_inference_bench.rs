@@ -35,6 +35,16 @@ fn the_whole_grid_is_read_or_rebuilt() {
     assert_eq!(run["measurements"][2]["ttft_p99_ms"], 250.0);
 }
 
+/// Only a file that holds nothing else is read in one pass.
+#[test]
+fn a_result_reads_the_same_alone_and_after_a_log_line() {
+    let text = super::fixture("formats/llm-inference-bench.json");
+    let [alone, logged] =
+        ["", "INFO starting\n"].map(|log| super::show(format!("{log}{text}"), "json").exits(0).json());
+    assert_eq!(alone["measurements"].as_array().unwrap().len(), 8);
+    assert_eq!(alone, logged);
+}
+
 #[test]
 fn the_setup_is_taken_from_metadata_and_log() {
     let run = only_run(&matrix(json!({})));

@@ -137,6 +137,10 @@ impl Cell {
         Ok(Measurement { remarks, ..Measurement::new(phase, Some(context), Load::AtOnce(requests), outcome) })
     }
 
+    pub fn has_total(&self) -> bool {
+        self.aggregate_tps.0.is_some()
+    }
+
     fn total(&self) -> Number {
         self.aggregate_tps.or(self.aggregate_tps_mean)
     }

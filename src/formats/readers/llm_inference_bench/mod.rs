@@ -7,13 +7,14 @@ mod metadata;
 mod prefill;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use self::machine::{Diagnostics, Event, Log, Machine, Usage};
 use self::metadata::Metadata;
 use crate::formats::fault::Fault;
 use crate::formats::format::{Format, Tool};
-use crate::formats::json::{Cells, Count, Keyed, Object, Samples, or_empty};
-use crate::formats::part::whole_runs;
+use crate::formats::json::{Cells, Count, Keyed, Samples, or_empty};
+use crate::formats::part::{Part, whole_runs};
 use crate::model::{CacheState, Group, Measurement, Metric, Param, Phase, Run, Seconds, Setup, Text, Tokens, key};
 
 const NAME: &str = "llm-inference-bench";
@@ -34,12 +35,25 @@ pub static FORMAT: Format = Format {
             && ["concurrency_levels", "aggregate_tps", "ttft_seconds"].iter().any(|key| object.mentions(key))
     },
     marks: "metadata",
-    read: |objects| whole_runs(objects, |object| object.parse::<Document>()?.run(object)),
+    read: |objects| whole_runs(objects, |object| object.parse::<Document>()?.run(|what| object.fault(what))),
 };
+
+/// Reads a file that is one whole result, without first splitting it into fields to recognise it. These files are
+/// large, and that would take as long again. `None` leaves any other text to the usual way, which explains faults.
+pub fn read_untouched(text: &str) -> Option<Part> {
+    memchr::memmem::find(text.strip_prefix('{')?.as_bytes(), b"\"aggregate_tps\"")?;
+    let document: Document = serde_json::from_str(text).ok()?;
+    let is_certain = document.format.is_none()
+        && !document.metadata.concurrency_levels.is_empty()
+        && document.results.iter().any(decode::Cell::has_total);
+    is_certain.then(|| document.run(Fault::Whole).ok()).flatten().map(|run| Part::whole(run, 0))
+}
 
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an llm-inference-bench result")]
 pub struct Document {
+    /// The tool writes none, so a file that names its format may be another's.
+    format: Option<IgnoredAny>,
     #[serde(deserialize_with = "or_empty")]
     metadata: Metadata,
     #[serde(deserialize_with = "or_empty")]
@@ -53,8 +67,8 @@ pub struct Document {
 }
 
 impl Document {
-    /// `object` is the one that holds this document, and gives faults their place.
-    pub fn run(&self, object: &Object) -> Result<Run, Fault> {
+    /// `fault` gives what is wrong with the document its place in the file.
+    pub fn run(&self, fault: impl FnOnce(String) -> Fault) -> Result<Run, Fault> {
         let metadata = &self.metadata;
         if let Some(mode) = metadata.mode.get().filter(|_| self.results.is_empty() && self.prefill.0.is_empty()) {
             return Err(Fault::NoSpeedTest(format!("an {NAME} run of the kind \"{}\"", Text::message(mode))));
@@ -63,7 +77,7 @@ impl Document {
         let machine = Machine::of(metadata, &self.startup_diagnostics, &self.hardware_run_summary);
         let mut measurements = prefill::measurements(&self.prefill.0, &machine);
         let cells = decode::measurements(&self.results, &self.burst_results, metadata, &machine, &log);
-        measurements.extend(cells.map_err(|what| object.fault(what))?);
+        measurements.extend(cells.map_err(fault)?);
         if measurements.is_empty() {
             return Err(Fault::NoSpeedTest(format!("an {NAME} result without prefill or decode measurements")));
         }

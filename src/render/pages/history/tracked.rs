@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::steps::{Step, Track, day};
 use crate::analysis::{self, Lengths, Position, Side};
-use crate::model::{Metric, human};
+use crate::model::{Metric, ShortText, human};
 use crate::render::Subject;
 use crate::render::chart::{self, Chart, Point, Series, kinds};
 use crate::render::labels::Labels;
@@ -22,7 +22,7 @@ pub struct StepRow<'a> {
     pub step: &'a Step<'a>,
     /// Only where the heading does not name it.
     pub setup: Option<&'a str>,
-    pub speeds: Vec<String>,
+    pub speeds: Vec<ShortText>,
 }
 
 pub struct Tracked {

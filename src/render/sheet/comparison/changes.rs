@@ -62,7 +62,7 @@ impl<'a> Changes<'a> {
             // With as many GPUs on both sides, the speed of each only repeats the total.
             let repeats = |total: Overall| metric == Metric::PER_GPU && (total.percent - overall.percent).abs() < 0.05;
             let is_news = !self.comparison.overall(phase, Metric::TOTAL).is_some_and(repeats);
-            is_news.then(|| [metric.name(), phase.label().into(), verdict(overall)])
+            is_news.then(|| [metric.name().into(), phase.label().into(), verdict(overall)])
         })
     }
 
@@ -135,7 +135,7 @@ pub fn applies(phase: Phase, metric: Metric) -> bool {
 }
 
 pub fn name_in(phase: Phase, metric: Metric) -> String {
-    if phase == Phase::Prefill && metric == Metric::TOTAL { WORDS.prefill_speed.into() } else { metric.name() }
+    if phase == Phase::Prefill && metric == Metric::TOTAL { WORDS.prefill_speed } else { metric.name() }.into()
 }
 
 /// `+4.2% better`
@@ -166,14 +166,14 @@ pub fn status(cell: Option<&Cell>) -> String {
 fn tile(pair: &Pair, metric: Metric) -> Tile {
     let (was, now) = (status(pair.base), status(pair.new));
     let figures = |change: Change, mark: String, tone: Tone| Tile {
-        sub: from_to(metric, change),
-        mark,
+        sub: from_to(metric, change).into(),
+        mark: mark.into(),
         ..Tile::word(&human::change(change.percent), tone)
     };
     if let Some(change) = pair.change(metric) {
         return figures(change, change.verdict.key().into(), Tone::of_verdict(change.verdict));
     }
-    let word = |phrase: &Phrase, sub: String, tone: Tone| Tile { sub, ..Tile::word(phrase.term, tone) };
+    let word = |phrase: &Phrase, sub: String, tone: Tone| Tile { sub: sub.into(), ..Tile::word(phrase.term, tone) };
     match (pair.shown_change(metric), pair.fate()) {
         (Some(change), Some(Fate::Lost)) => figures(change, fill(WORDS.now, &[&now]), Tone::Marked),
         (Some(change), Some(Fate::Gained)) => figures(change, fill(WORDS.was, &[&was]), Tone::Marked),
