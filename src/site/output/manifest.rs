@@ -1,9 +1,9 @@
 //! The list of files that builds wrote. Only these may be replaced or removed.
 //!
 //! Each has a line with its path, then a comment line with a fingerprint of its content. The first release wrote the
-//! paths alone.
+//! paths alone. The seals come last.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write as _;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -12,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::seal::{Recipe, Seal};
 use crate::catalog::SITE_MARKER;
 use crate::disk;
 
@@ -22,23 +23,27 @@ const BUILDING: &str = "# building";
 
 const LOST: &str = "# had a page: ";
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Listed {
     pub path: String,
     fingerprint: u64,
+    /// Tells a seal of other line endings, which the fingerprint ignores.
+    length: usize,
 }
 
 impl Listed {
     pub fn new(path: String, content: &[u8]) -> Self {
-        Self { path, fingerprint: fingerprint(content) }
+        Self { path, fingerprint: fingerprint(content), length: content.len() }
     }
 }
 
 #[derive(Default)]
 pub struct Manifest {
     path: PathBuf,
+    /// Without the seals.
     text: String,
-    listed: HashSet<String>,
+    listed: BTreeSet<String>,
+    seals: HashMap<Recipe, Seal>,
     /// Of whatever builds wrote. After a killed build, a file may hold either of two contents.
     fingerprints: HashSet<u64>,
     without_fingerprint: HashSet<String>,
@@ -73,7 +78,22 @@ impl Manifest {
             manifest.lost.extend(line.strip_prefix(LOST).map(String::from));
             manifest.was_interrupted |= line == BUILDING;
         }
-        Ok(Self { text, ..manifest })
+        for line in text.split_inclusive('\n') {
+            match Seal::from_line(line.trim_end()) {
+                Some(seal) => manifest.seals.extend([(seal.recipe, seal)]),
+                None => manifest.text += line,
+            }
+        }
+        Ok(manifest)
+    }
+
+    pub fn seal_of(&self, recipe: Recipe) -> Option<Seal> {
+        self.seals.get(&recipe).copied()
+    }
+
+    pub fn files_in(&self, folder: &str) -> impl Iterator<Item = &str> {
+        // `0` is the character after `/`.
+        self.listed.range(format!("{folder}/")..format!("{folder}0")).map(String::as_str)
     }
 
     pub fn lists(&self, path: &str) -> bool {
@@ -90,9 +110,7 @@ impl Manifest {
     /// What is listed but not among the sorted `current`.
     pub fn without(&self, current: &[Listed]) -> Vec<&str> {
         let is_gone = |path: &&String| current.binary_search_by(|listed| listed.path.cmp(path)).is_err();
-        let mut gone: Vec<&str> = self.listed.iter().filter(is_gone).map(String::as_str).collect();
-        gone.sort_unstable();
-        gone
+        self.listed.iter().filter(is_gone).map(String::as_str).collect()
     }
 
     /// Lists files that are about to be written.
@@ -111,13 +129,16 @@ impl Manifest {
         file.write_all(lines.as_bytes())
     }
 
-    pub fn save(&self, current: &[Listed], lost: &BTreeSet<String>) -> io::Result<()> {
+    /// New seals alone are not worth a change to a site that is otherwise as it was.
+    pub fn save(&self, current: &[Listed], lost: &BTreeSet<String>, mut seals: Vec<Seal>) -> io::Result<()> {
         let head = lost.iter().fold(HEADER.to_owned(), |head, source| head + LOST + source + "\n");
-        let text = lines(head, current.iter());
+        let mut text = lines(head, current.iter());
         let appending = || self.appending.lock().unwrap_or_else(PoisonError::into_inner);
         if appending().is_none() && text == self.text {
             return Ok(());
         }
+        seals.sort_unstable();
+        text.extend(seals.iter().map(Seal::line));
         // So that the next build clears up, if this one is killed now.
         self.announce(std::iter::empty())?;
         appending().take();
@@ -126,7 +147,7 @@ impl Manifest {
 }
 
 fn lines<'a>(mut text: String, files: impl Iterator<Item = &'a Listed>) -> String {
-    for Listed { path, fingerprint } in files {
+    for Listed { path, fingerprint, .. } in files {
         let _ = writeln!(text, "{path}\n#{fingerprint:016x}");
     }
     text

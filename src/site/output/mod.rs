@@ -2,10 +2,14 @@
 //!
 //! A file's name goes on the manifest before the file appears, and it appears by a rename.
 
+mod by_hand;
 mod error;
+mod file;
+mod keep;
 mod lock;
 mod manifest;
 mod overlap;
+mod seal;
 mod sources;
 mod unfinished;
 
@@ -13,32 +17,24 @@ use std::collections::HashSet;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::ensure;
 
-use crate::catalog::{Catalog, Problem, Severity};
+use crate::catalog::{Catalog, Problem};
 use crate::disk;
 pub use error::OutputError;
 use error::cannot_write;
+pub use file::File;
 use lock::Lock;
 use manifest::{Listed, Manifest};
 pub use overlap::refuse_overlap;
+pub use seal::Recipe;
+use seal::Seal;
 use sources::Turnover;
+use unfinished::NewFolder;
 
-/// Holds no figures, so the user's own may stand in for the generated one.
-const NOT_FOUND_PAGE: &str = "404.html";
-
-pub struct File {
-    name: String,
-    content: Vec<u8>,
-}
-
-impl File {
-    pub fn new(name: &str, content: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), content: content.into() }
-    }
-}
+const RUNS: &str = "runs";
 
 #[derive(Default)]
 pub struct Changes {
@@ -52,6 +48,8 @@ pub struct Output {
     only_check: bool,
     manifest: Manifest,
     state: Mutex<State>,
+    /// While the site gets its first runs.
+    new_runs: OnceLock<NewFolder>,
     _lock: Option<Lock>,
 }
 
@@ -59,6 +57,7 @@ pub struct Output {
 struct State {
     /// Every file of this build.
     current: Vec<Listed>,
+    seals: Vec<Seal>,
     changes: Changes,
     turnover: Turnover,
     /// Folders known to exist and not to be links.
@@ -80,8 +79,15 @@ impl Output {
             }
         );
         let state = State { turnover: Turnover::after_losing(manifest.lost.clone()), ..State::default() };
-        let output = Self { root: root.into(), only_check, manifest, state: state.into(), _lock: lock };
-        ["assets", "compare", "history", "method", "runs"]
+        let output = Self {
+            root: root.into(),
+            only_check,
+            manifest,
+            state: state.into(),
+            new_runs: OnceLock::new(),
+            _lock: lock,
+        };
+        ["assets", "compare", "history", "method", RUNS]
             .iter()
             .try_for_each(|folder| output.is_real(folder).map(drop))?;
         Ok(output)
@@ -98,9 +104,37 @@ impl Output {
         sources::listed_in(&self.existing(&format!("runs/{slug}"), sources::FILE).unwrap_or_default())
     }
 
+    /// `fill` puts the folders of all runs. If the site had none, they appear together when it is done.
+    pub fn with_runs<T>(&self, fill: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+        if self.only_check || self.is_real(RUNS)? {
+            return fill();
+        }
+        let path = self.root.join(RUNS);
+        self.announce(std::iter::empty())?;
+        let new = NewFolder::start(&path).map_err(|error| cannot_write(&path, error))?;
+        let new = self.new_runs.get_or_init(|| new);
+        let filled = fill()?;
+        self.announce(self.state().current.iter().filter(|listed| self.among_new_runs(&listed.path).is_some()))?;
+        new.finish().map_err(|error| cannot_write(&path, error))?;
+        Ok(filled)
+    }
+
+    fn announce<'a>(&self, files: impl Iterator<Item = &'a Listed>) -> anyhow::Result<()> {
+        self.manifest.announce(files).map_err(|error| cannot_write(&self.root, error))
+    }
+
+    /// As [`Self::put`], so that the next build may [`Self::keep`] the folder.
+    pub fn put_made(&self, folder: &str, recipe: Recipe, files: &[File]) -> anyhow::Result<()> {
+        self.put_files(folder, files, Some(recipe))
+    }
+
     /// Makes these files of `folder` hold this content, touching only those that differ.
     pub fn put(&self, folder: &str, files: &[File]) -> anyhow::Result<()> {
-        let exists = folder.is_empty() || self.is_real(folder)?;
+        self.put_files(folder, files, None)
+    }
+
+    fn put_files(&self, folder: &str, files: &[File], recipe: Option<Recipe>) -> anyhow::Result<()> {
+        let exists = folder.is_empty() || (self.among_new_runs(folder).is_none() && self.is_real(folder)?);
         let (mut current, mut stale) = (Vec::with_capacity(files.len()), Vec::new());
         for file in files {
             let path = joined(folder, &file.name);
@@ -124,11 +158,14 @@ impl Output {
             current.push(listed);
         }
         if !self.only_check && !stale.is_empty() {
-            let listed = stale.iter().map(|(listed, _)| listed);
-            self.manifest.announce(listed).map_err(|error| cannot_write(&self.root, error))?;
+            if self.among_new_runs(folder).is_none() {
+                self.announce(stale.iter().map(|(listed, _)| listed))?;
+            }
             if exists { self.replace(&stale)? } else { self.create(folder, files)? }
         }
+        let seal = recipe.filter(|_| current.len() == files.len()).map(|recipe| Seal::of(recipe, &current));
         let mut state = self.state();
+        state.seals.extend(seal);
         state.current.extend(current);
         state.changes.written.extend(stale.into_iter().map(|(listed, _)| listed.path));
         Ok(())
@@ -145,65 +182,18 @@ impl Output {
         for path in self.manifest.without(&current) {
             self.remove(path)?;
         }
-        let State { mut changes, turnover, .. } = std::mem::take(&mut *self.state());
+        let State { mut changes, turnover, seals, .. } = std::mem::take(&mut *self.state());
         changes.written.sort_unstable();
         changes.problems.sort();
         let lost = turnover.find_losses(catalog, problems);
         if !self.only_check {
-            self.manifest.save(&current, &lost).map_err(|error| cannot_write(&self.root, error))?;
+            self.manifest.save(&current, &lost, seals).map_err(|error| cannot_write(&self.root, error))?;
         }
         Ok(changes)
     }
 
     fn is_first_build(&self) -> bool {
         !self.manifest.lists("index.html")
-    }
-
-    fn is_the_users(&self, path: &str, is_fresh: bool) -> bool {
-        if self.manifest.lists(path) {
-            !is_fresh && self.is_own_not_found_page(path)
-        } else {
-            self.root.join(path).symlink_metadata().is_ok()
-        }
-    }
-
-    fn is_own_not_found_page(&self, path: &str) -> bool {
-        path == NOT_FOUND_PAGE && self.manifest.is_by_hand(path, &self.content_of(path))
-    }
-
-    /// Empty for a link, whose target is not the site's.
-    fn content_of(&self, path: &str) -> Vec<u8> {
-        let on_disk = self.root.join(path);
-        if on_disk.is_symlink() { Vec::new() } else { fs::read(on_disk).unwrap_or_default() }
-    }
-
-    /// Before a file gets new content or goes. A page that was changed by hand cannot stay, since its figures would
-    /// grow stale, so it is copied aside.
-    fn make_way(&self, path: &str, new: &[u8]) -> anyhow::Result<()> {
-        let old = self.content_of(path);
-        self.state().turnover.note(path, &old, new);
-        if !self.manifest.is_by_hand(path, &old) {
-            return Ok(());
-        }
-        let mut copy = format!("{path}.edited");
-        while self.root.join(&copy).symlink_metadata().is_ok() && self.content_of(&copy) != old {
-            copy += "~";
-        }
-        let copy = self.root.join(copy);
-        let name = copy.file_name().unwrap_or_default().display();
-        if self.only_check {
-            self.warn(path, &format!("was changed by hand. A build will move that version to {name}"));
-            return Ok(());
-        }
-        disk::save(&copy, &old).map_err(|error| cannot_write(&copy, error))?;
-        let advice = "Make the change in the settings, notes or stylesheet, then remove the copy";
-        self.warn(path, &format!("was changed by hand, and that version is now {name} beside it. {advice}"));
-        Ok(())
-    }
-
-    fn warn(&self, path: &str, message: &str) {
-        let problem = Problem { path: self.root.join(path), severity: Severity::Warning, message: message.into() };
-        self.state().changes.problems.push(problem);
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -241,8 +231,15 @@ impl Output {
 
     fn create(&self, folder: &str, files: &[File]) -> anyhow::Result<()> {
         let path = self.root.join(folder);
-        let files = files.iter().map(|file| (file.name.as_str(), file.content.as_slice()));
-        unfinished::create_folder(&path, files).map_err(|error| cannot_write(&path, error))
+        let created = match self.among_new_runs(folder) {
+            Some((runs, slug)) => runs.write(slug, files),
+            None => NewFolder::start(&path).and_then(|new| new.write("", files).and_then(|()| new.finish())),
+        };
+        created.map_err(|error| cannot_write(&path, error))
+    }
+
+    fn among_new_runs<'a>(&self, folder: &'a str) -> Option<(&NewFolder, &'a str)> {
+        self.new_runs.get().zip(folder.strip_prefix(RUNS)?.strip_prefix('/'))
     }
 
     /// Its folders go too once they are empty.

@@ -4,24 +4,47 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::file::File;
 use crate::disk;
 
 const SUFFIX: &str = ".speedmatrix-part";
 
-/// A new folder is filled under another name, so that one rename serves all its files.
-pub fn create_folder<'a>(path: &Path, mut files: impl Iterator<Item = (&'a str, &'a [u8])>) -> io::Result<()> {
-    let mut part = path.as_os_str().to_owned();
-    part.push(SUFFIX);
-    let part = PathBuf::from(part);
-    let mut fill = || {
-        fs::create_dir(&part).or_else(|_| {
-            discard(&part);
-            fs::create_dir_all(&part)
+/// A new folder is filled under another name, so that one rename serves all its files. Dropping it discards them.
+pub struct NewFolder {
+    path: PathBuf,
+    part: PathBuf,
+}
+
+impl NewFolder {
+    pub fn start(path: &Path) -> io::Result<Self> {
+        let mut part = path.as_os_str().to_owned();
+        part.push(SUFFIX);
+        let new = Self { path: path.into(), part: part.into() };
+        fs::create_dir(&new.part).or_else(|_| {
+            discard(&new.part);
+            fs::create_dir_all(&new.part)
         })?;
-        files.try_for_each(|(name, content)| fs::File::create_new(part.join(name))?.write_all(content))?;
-        fs::rename(&part, path)
-    };
-    fill().inspect_err(|_| discard(&part))
+        Ok(new)
+    }
+
+    /// Into the folder itself if `subfolder` is empty.
+    pub fn write(&self, subfolder: &str, files: &[File]) -> io::Result<()> {
+        let folder = self.part.join(subfolder);
+        if !subfolder.is_empty() {
+            fs::create_dir_all(&folder)?;
+        }
+        files.iter().try_for_each(|file| fs::File::create_new(folder.join(&file.name))?.write_all(&file.content))
+    }
+
+    pub fn finish(&self) -> io::Result<()> {
+        fs::rename(&self.part, &self.path)
+    }
+}
+
+impl Drop for NewFolder {
+    fn drop(&mut self) {
+        discard(&self.part);
+    }
 }
 
 pub fn clear(root: &Path) {

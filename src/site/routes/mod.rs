@@ -14,6 +14,9 @@ use crate::render::Subject;
 use crate::render::pages::{self, Site, assets};
 use crate::render::study::Terms;
 
+/// Few enough that a thread which is done with the studies finds runs left to take.
+const RUNS_IN_A_BATCH: usize = 12;
+
 /// A run that is read. Its page waits for the studies that it links to.
 pub struct Prepared(Terms, run::Prepared);
 
@@ -46,20 +49,23 @@ pub fn write(
     let ((shelf, links), histories) =
         rayon::join(|| studies::plan(catalog, &sources, problems), || compare::histories(site, &runs, output));
     let (histories, history_of) = histories?;
-    // In small batches, so that a thread which is done with the studies finds runs left to take.
-    let records = runs.par_iter().with_max_len(8).map(|run| {
-        let studies = links.get(&run.subject.slug).map_or(&[][..], Vec::as_slice);
-        let history = history_of.get(&run.subject.slug).map(String::as_str);
-        run::write(site, run, studies, history, output).inspect(|_| on_run())
+    let inputs = runs.iter().map(|run| run::Inputs {
+        site,
+        run,
+        studies: links.get(&run.subject.slug).map_or(&[][..], Vec::as_slice),
+        history: history_of.get(&run.subject.slug).map(String::as_str),
     });
+    let inputs: Vec<_> = inputs.collect();
+    let records = (inputs.par_chunks(RUNS_IN_A_BATCH).with_max_len(1))
+        .map(|batch| run::write(batch, output).inspect(|records| records.iter().for_each(|_| on_run())));
     let (studies, records) = rayon::join(
         || studies::write(site, &shelf.with_overview(&catalog.site, &sources), output),
-        || records.collect::<anyhow::Result<Vec<_>>>(),
+        || output.with_runs(|| records.collect::<anyhow::Result<Vec<_>>>()),
     );
     let studies = studies?;
     let runs: Vec<_> = runs.into_par_iter().map(run::Prepared::into_summary).collect();
     let subjects: Vec<&Subject> = runs.iter().map(|summary| &summary.subject).collect();
-    let shards = compare::shards(&runs, records?);
+    let shards = compare::shards(&runs, records?.into_iter().flatten().collect());
     let styles_and_scripts = assets::all().into_iter().chain(&site.stylesheet);
     let mut assets = styles_and_scripts.chain(shards.iter().map(|shard| &shard.asset));
     let put = |asset: &assets::Asset| {
@@ -83,5 +89,8 @@ pub fn write(
         top.push(File::new("feed.xml", pages::feed(site, base_url, &subjects)?));
     }
     top.push(File::new("index.html", index?));
-    output.put("", &top)
+    output.put("", &top)?;
+    // Freeing thousands of runs takes a while, and nothing has to wait for it.
+    rayon::spawn(move || drop(runs));
+    Ok(())
 }

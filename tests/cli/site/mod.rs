@@ -5,6 +5,7 @@ mod faults;
 mod history;
 mod output;
 mod pages;
+mod rebuilding;
 mod run_page;
 mod sample;
 
