@@ -40,7 +40,7 @@ for (const [name, site] of Object.entries({ generated, ...(process.env.RESULTS &
 
 test("each layout is accessible and fits, in light on a desktop and in dark on a phone", async () => {
   const pages = ["one-cell/index", "one-column/index", "sweep/index", "sweep/embed", "marked/embed"].map((page) => `runs/${page}.html`);
-  pages.push("index.html", ...["index", "batch/index", "batch/embed", "wide/index"].map((page) => `studies/${page}.html`));
+  pages.push("index.html", ...["index", "batch/index", "batch/embed", "keys/index", "wide/index"].map((page) => `studies/${page}.html`));
   for (const options of [{ colorScheme: "light" }, { colorScheme: "dark", ...PHONE }]) {
     await visit(disk, "404.html", options, async (page) => {
       for (const address of pages) {

@@ -41,6 +41,12 @@ columns = ["concurrency"]
 where = { model = "tuned" }
 
 [[study]]
+name = "Keys"
+rows = ["model"]
+tabs = ["phase", "concurrency"]
+where = { context = 0, concurrency = [1, 4] }
+
+[[study]]
 name = "Wide"
 rows = ["model", "context"]
 columns = ["concurrency"]

@@ -9,6 +9,7 @@ mod page;
 mod reservations;
 mod shelf;
 mod survey;
+mod switches;
 mod view;
 mod words;
 

@@ -6,6 +6,7 @@ use pulldown_cmark::HeadingLevel;
 use super::chart::{self, Chart};
 use super::notes;
 use super::shelf::{Shelf, Shelved};
+use super::switches::{self, Switch};
 use super::view::{TabView, View};
 use super::words::Words;
 use crate::analysis::study::Study;
@@ -27,7 +28,8 @@ struct Page<'a> {
     frame: Frame<'a>,
     slug: &'a str,
     view: &'a View,
-    /// For each tab.
+    /// These two are by tab.
+    switches: Vec<Vec<Switch>>,
     charts: Vec<Vec<ChartView>>,
     has_chart_file: bool,
     common: Vec<(String, String)>,
@@ -85,6 +87,7 @@ pub fn page(
         frame: Frame { script: Some(&assets::STUDY_SCRIPT), ..frame },
         slug: &shelved.slug,
         view,
+        switches: switches::all(words),
         charts: charts.iter().map(|charts| charts.iter().map(ChartView::of).collect()).collect(),
         has_chart_file: charts.iter().any(|charts| !charts.is_empty()),
         common: notes::common(words),

@@ -54,6 +54,27 @@ fn a_study_has_its_page_its_files_and_links_both_ways() {
 }
 
 #[test]
+fn tabs_of_two_keys_have_a_switch_each_that_keeps_the_other_where_it_can() {
+    let project = Project::new();
+    for (backend, total) in [("cuda", 100.0), ("vulkan", 80.0)] {
+        let cells =
+            [(0, 1), (0, 8), (8192, 1), (8192, 4), (8192, 8)].map(|(context, load)| decode(context, load, total));
+        add(&project, backend, json!({ "backend": backend }), &cells);
+    }
+    let settings = "[[study]]\nname = \"B\"\nrows = [\"backend\"]\ntabs = [\"phase\", \"context\", \"concurrency\"]";
+    project.write("results/speedmatrix.toml", settings).run(&["build"]).exits(0);
+    let study = page(&project, "studies/b/");
+    let switches = |tab: usize| {
+        let labels = format!("#tab-{tab} + label + .tab .keys label");
+        let choices = study.texts(&labels).into_iter().zip(study.attributes(&labels, "for"));
+        choices.map(|(value, target)| format!("{value}>{target}")).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(switches(2), "0>tab-2 8K>tab-5 1>tab-1 8>tab-2");
+    assert_eq!(switches(4), "0>tab-1 8K>tab-4 1>tab-3 4>tab-4 8>tab-5");
+    assert_eq!(study.texts("#tab-4 + label + .tab .on"), ["8K", "4"]);
+}
+
+#[test]
 fn a_wrong_study_is_damage_and_the_rest_is_built() {
     let project = backends();
     project.write("results/speedmatrix.toml", SETTINGS.replace("\"backend\"", "\"bakend\""));
