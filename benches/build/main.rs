@@ -54,12 +54,16 @@ fn main() -> ExitCode {
         let source = at("hugo");
         baseline
             .push(measure(&hugo, &["--source".as_ref(), source.as_ref(), "--destination".as_ref(), theirs.as_ref()]));
-        fresh.push(build(&small, &ours, &[]));
-        unchanged.push(build(&small, &ours, &[]));
-        if let Some(base) = &base {
-            let out = at(&format!("base-site-{round}"));
-            base_fresh.push(build_with(base, &small, &out, &[]));
-            base_unchanged.push(build_with(base, &small, &out, &[]));
+        let mut turns = vec![(OsStr::new(SPEEDMATRIX), ours.clone(), &mut fresh, &mut unchanged)];
+        let out = at(&format!("base-site-{round}"));
+        turns.extend(base.as_deref().map(|base| (base, out, &mut base_fresh, &mut base_unchanged)));
+        // So that neither binary always inherits the state that Hugo leaves.
+        if round % 2 == 1 {
+            turns.reverse();
+        }
+        for (binary, out, fresh, unchanged) in turns {
+            fresh.push(build_with(binary, &small, &out, &[]));
+            unchanged.push(build_with(binary, &small, &out, &[]));
         }
         if round % (ROUNDS / LARGE_ROUNDS) == 0 {
             many.push(build(&large, &at(&format!("large-site-{round}")), &[]));

@@ -49,6 +49,10 @@ impl<T> ByMetric<T> {
             *old = value;
         } else {
             self.places[metric.row()][metric.statistic as usize] = self.values.len() as u8;
+            if self.values.len() == self.values.capacity() {
+                // A measurement has a few figures or about twenty, so doubling would waste a third of the room.
+                self.values.reserve_exact(if self.values.is_empty() { 4 } else { 16 });
+            }
             self.values.push(value);
         }
     }

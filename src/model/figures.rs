@@ -1,7 +1,5 @@
 //! What one measurement found: figures by metric and statistic, and the counts behind them.
 
-use std::num::NonZeroU32;
-
 use super::by_metric::ByMetric;
 use super::metric::{Metric, Statistic};
 use super::stats;
@@ -28,17 +26,14 @@ pub struct Figures {
 #[derive(Debug, Clone, PartialEq)]
 struct Stated {
     value: f64,
-    samples: Option<NonZeroU32>,
-    deviation: Option<Box<f64>>,
+    /// The deviation and the samples, if either is known.
+    spread: Option<Box<(Option<f64>, Option<u32>)>>,
 }
 
 impl Stated {
     fn figure(&self) -> Figure {
-        Figure {
-            value: self.value,
-            deviation: self.deviation.as_deref().copied(),
-            samples: self.samples.map(u32::from),
-        }
+        let (deviation, samples) = self.spread.as_deref().copied().unwrap_or_default();
+        Figure { value: self.value, deviation, samples }
     }
 }
 
@@ -61,7 +56,7 @@ impl Figures {
     /// Does nothing if the value is missing or cannot be true of the metric.
     pub fn set(&mut self, metric: Metric, value: Option<impl Into<f64>>) {
         let Some(value) = value.map(Into::into).filter(|value| metric.admits(*value)) else { return };
-        self.stated.insert(metric, Stated { value, deviation: None, samples: None });
+        self.stated.insert(metric, Stated { value, spread: None });
     }
 
     pub fn with(mut self, metric: Metric, value: Option<impl Into<f64>>) -> Self {
@@ -72,10 +67,9 @@ impl Figures {
     /// Adds to a figure that is already set. One sample has no deviation, whatever the tool prints.
     pub fn set_spread(&mut self, metric: Metric, deviation: Option<f64>, samples: Option<u64>) {
         let Some(figure) = self.stated.get_mut(metric) else { return };
-        figure.samples = samples.and_then(|samples| u32::try_from(samples).ok()).and_then(NonZeroU32::new);
-        figure.deviation = deviation
-            .filter(|deviation| deviation.is_finite() && *deviation >= 0.0 && samples != Some(1))
-            .map(Box::new);
+        let deviation = deviation.filter(|deviation| deviation.is_finite() && *deviation >= 0.0 && samples != Some(1));
+        let samples = samples.and_then(|samples| u32::try_from(samples).ok()).filter(|samples| *samples > 0);
+        figure.spread = (deviation.is_some() || samples.is_some()).then(|| Box::new((deviation, samples)));
     }
 
     /// Sets the median and the mean, and each percentile that has enough samples to mean something.

@@ -1,7 +1,7 @@
 //! One setup at one test, with its repeats folded together. An entry is the most that a cell of a study may hold.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
 use foldhash::{HashMap, HashMapExt};
 
@@ -19,8 +19,26 @@ pub struct Entry<'a> {
     pub at: Position,
     /// The context that the first run really had.
     pub length: Option<Tokens>,
-    pub cell: Cow<'a, Cell>,
+    pub cell: Held<'a>,
     pub capacity: Option<Reach>,
+}
+
+/// As `Cow`, but small: a study moves thousands of entries, and few have a cell of their own.
+#[derive(Clone)]
+pub enum Held<'a> {
+    OfRun(&'a Cell),
+    Folded(Box<Cell>),
+}
+
+impl Deref for Held<'_> {
+    type Target = Cell;
+
+    fn deref(&self) -> &Cell {
+        match self {
+            Self::OfRun(cell) => cell,
+            Self::Folded(cell) => cell,
+        }
+    }
 }
 
 /// How far a setup gets within the targets, over all its loads of one kind.
@@ -86,8 +104,8 @@ pub fn entries<'a>(space: &Space, mut observations: Vec<Observation<'a>>, axes: 
         let first = repeats[0];
         let mut runs: Vec<usize> = repeats.iter().map(|seen| seen.run).collect();
         runs.dedup();
-        let cell =
-            (repeats.len() > 1).then(|| folded(space, repeats)).flatten().map_or(Cow::Borrowed(first.cell), Cow::Owned);
+        let own = (repeats.len() > 1).then(|| folded(space, repeats)).flatten();
+        let cell = own.map_or(Held::OfRun(first.cell), |cell| Held::Folded(cell.into()));
         Entry { setup: setups[first.run], runs, at: first.at, length: first.cell.at.context, cell, capacity: None }
     };
     observations.chunk_by(|a, b| (setups[a.run], a.at) == (setups[b.run], b.at)).map(entry).collect()

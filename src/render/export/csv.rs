@@ -95,7 +95,10 @@ impl Table {
         let mut text = Vec::with_capacity(8192);
         text.extend_from_slice(columns.as_bytes());
         text.push(b'\n');
-        Self { writer: csv::Writer::from_writer(text), row: csv::ByteRecord::with_capacity(1024, 128) }
+        Self {
+            writer: csv::WriterBuilder::new().buffer_capacity(2048).from_writer(text),
+            row: csv::ByteRecord::with_capacity(1024, 128),
+        }
     }
 
     fn field(&mut self, field: &str) {

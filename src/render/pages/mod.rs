@@ -112,7 +112,10 @@ impl<'a> Frame<'a> {
 }
 
 pub(super) fn finish(page: &impl Template) -> anyhow::Result<String> {
-    let mut html = String::with_capacity(48 * 1024);
+    finish_in(String::with_capacity(4096), page)
+}
+
+fn finish_in(mut html: String, page: &impl Template) -> anyhow::Result<String> {
     page.render_into(&mut html)?;
     html.push('\n');
     Ok(html)

@@ -9,7 +9,7 @@ use super::measurements::Measurements;
 use super::setup::SetupView;
 use super::share::Share;
 use super::stats::{self, Stat};
-use super::{Frame, Site, assets, finish};
+use super::{Frame, Site, assets, finish_in};
 use crate::analysis::{Cell, Matrix, Targets};
 use crate::formats;
 use crate::model::{Load, Metric, Phase, key};
@@ -82,7 +82,7 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets, beside: &Beside) ->
     let prefill_matrix = subject.shown().matrix(Phase::Prefill).filter(|_| prefill.len() > MOST_PREFILL_CARDS);
     let prefill = if prefill_matrix.is_some() { &[] } else { prefill };
     let tool = run.setup.text(key::TOOL);
-    finish(&Page {
+    let page = Page {
         share: Share::of_run(&frame, subject, beside.frame_height),
         frame: Frame { script: Some(&assets::RUN_SCRIPT), has_card: true, ..frame },
         subject,
@@ -105,7 +105,8 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets, beside: &Beside) ->
         setup: SetupView::of(run),
         how: formats::tools().find(|known| tool.is_some_and(|tool| tool.as_str() == known.name)).map(|tool| tool.how),
         measurements: Measurements::of(subject),
-    })
+    };
+    finish_in(String::with_capacity(48 * 1024), &page)
 }
 
 /// A matrix of one column has its chart beside it instead.

@@ -15,7 +15,7 @@ use crate::render::pages::{self, Site, assets};
 use crate::render::study::Terms;
 
 /// Few enough that a thread which is done with the studies finds runs left to take.
-const RUNS_IN_A_BATCH: usize = 12;
+const RUNS_IN_A_BATCH: usize = 8;
 
 /// A run that is read. Its page waits for the studies that it links to.
 pub struct Prepared(Terms, run::Prepared);
