@@ -18,7 +18,6 @@ pub struct Subject {
     /// By the one name that its GPU has everywhere.
     hardware: Option<String>,
     pub(super) labels: Labels,
-    /// Kept for comparisons, which do not have the measurements.
     pub(super) cautions: Vec<String>,
 }
 
@@ -33,14 +32,6 @@ impl Subject {
         let cards = gpu.zip(present).map(|(gpu, present)| engine::cards_among(gpu, present));
         let hardware = hardware_name(&run.setup, gpu.map(|gpu| engine::gpu_name(gpu)), cards);
         Self { slug, name, short_grid: sweep::shortened(&grid), hardware, labels, cautions, grid, run }
-    }
-
-    /// Only what lists and comparisons need, for keeping thousands in memory.
-    pub fn into_summary(mut self) -> Self {
-        self.run.measurements = Vec::new();
-        self.run.sources = Vec::new();
-        self.run.notes = None;
-        self
     }
 
     /// The cells that a matrix shows: all of them, or a sweep's at a few of its contexts.

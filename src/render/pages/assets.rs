@@ -9,7 +9,7 @@ use crate::model::Metric;
 use crate::render::picture::palette::Paint;
 use crate::render::sheet::{Tone, heat};
 
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 pub struct Asset {
     /// From the top of the site.
     pub path: String,
@@ -23,8 +23,8 @@ impl Asset {
         Self { link: format!("{path}?v={:08x}", xxh3_64(content.as_bytes()) as u32), path, content }
     }
 
-    pub fn text(&self) -> &str {
-        &self.content
+    pub fn into_text(self) -> String {
+        self.content.into_owned()
     }
 }
 

@@ -19,8 +19,8 @@ use crate::render::sheet::{Tone, fold, load_axis};
 const RUNS_IN_A_SHARD: usize = 250;
 
 pub struct Shard {
-    pub first_slug: String,
-    pub asset: Asset,
+    first_slug: String,
+    link: String,
 }
 
 #[derive(Serialize)]
@@ -109,12 +109,10 @@ fn cell_record<'a>(setup: &Setup, cell: &'a Cell) -> CellRecord<'a> {
     }
 }
 
-/// One run, as JSON.
-pub fn record(subject: &Subject) -> anyhow::Result<String> {
+fn write_record(subject: &Subject, json: &mut Vec<u8>) -> serde_json::Result<()> {
     let setup = &subject.run.setup;
-    let mut json = Vec::with_capacity(2048 + 512 * subject.grid.cells.len());
     serde_json::to_writer(
-        &mut json,
+        json,
         &RunRecord {
             slug: &subject.slug,
             name: &subject.name,
@@ -126,19 +124,23 @@ pub fn record(subject: &Subject) -> anyhow::Result<String> {
             facts: analysis::facts(&subject.run, &subject.grid).iter().map(fact_record).collect(),
             cells: subject.grid.cells.iter().map(|cell| cell_record(setup, cell)).collect(),
         },
-    )?;
-    // Every run's is kept, so it must not hold on to the room that it grew into.
-    Ok(str::from_utf8(&json)?.into())
+    )
 }
 
-/// From each run's slug and record, in slug order.
-pub fn shards(records: &[(&str, &str)]) -> Vec<Shard> {
-    let shard = |(index, records): (usize, &[(&str, &str)])| {
-        let list = records.iter().flat_map(|(_, record)| [",\n", record]).skip(1);
-        let script = ["addRuns([\n"].into_iter().chain(list).chain(["\n]);\n"]).collect::<Vec<_>>().concat();
-        Shard { first_slug: records[0].0.into(), asset: Asset::new(format!("compare/runs-{index}.js"), script) }
+/// From runs in slug order. Each script goes to `save` as soon as it is made, so they are never all in memory.
+pub fn shards(runs: &[&Subject], save: impl Fn(Asset) -> anyhow::Result<()> + Sync) -> anyhow::Result<Vec<Shard>> {
+    let shard = |(index, runs): (usize, &[&Subject])| {
+        let mut script = Vec::with_capacity(runs.iter().map(|subject| 2048 + 384 * subject.grid.cells.len()).sum());
+        for (place, subject) in runs.iter().enumerate() {
+            script.extend(if place == 0 { "addRuns([\n" } else { ",\n" }.as_bytes());
+            write_record(subject, &mut script)?;
+        }
+        script.extend(b"\n]);\n");
+        let asset = Asset::new(format!("compare/runs-{index}.js"), String::from_utf8(script)?);
+        let shard = Shard { first_slug: runs[0].slug.clone(), link: asset.link.clone() };
+        save(asset).map(|()| shard)
     };
-    records.par_chunks(RUNS_IN_A_SHARD).enumerate().map(shard).collect()
+    runs.par_chunks(RUNS_IN_A_SHARD).enumerate().map(shard).collect()
 }
 
 /// The words for what records hold, and where the shards are.
@@ -158,7 +160,7 @@ pub fn vocabulary(root: &str, shards: &[Shard]) -> Html {
     let rates = Vec::from_iter(RequestRate::new(1.0).map(Load::Rate));
     inline(&json!({
         "root": root,
-        "shards": shards.iter().map(|shard| json!([shard.first_slug, shard.asset.link])).collect::<Value>(),
+        "shards": shards.iter().map(|shard| json!([shard.first_slug, shard.link])).collect::<Value>(),
         "phases": changes::PHASES.map(phase),
         "metrics": Metric::ALL.iter().map(metric).collect::<Value>(),
         "statuses": Map::from_iter(Status::ALL.map(|status| (status.key().into(), status.label().to_lowercase().into()))),

@@ -22,7 +22,7 @@ mod tile;
 use askama::Template;
 use pulldown_cmark::HeadingLevel;
 
-pub use browser_data::{Shard, record, shards};
+pub use browser_data::{Shard, shards};
 pub use compare::{ComparisonLink, compare_index, comparison};
 pub use feeds::{feed, sitemap};
 pub use history::histories;

@@ -1,25 +1,18 @@
-//! The comparisons and histories, and the data from which the browser compares.
+//! The comparisons and histories.
 
 use std::collections::HashMap;
 
-use super::run::{LeftOut, Prepared, Summary, matrix_files};
+use super::run::{LeftOut, Prepared, matrix_files};
 use crate::catalog::{self, Candidate, Catalog, ComparisonSettings, Problem, Severity};
 use crate::render::pages::{self, ComparisonLink, Shard, Site};
 use crate::render::{MatrixFiles, Subject};
 use crate::site::output::{File, Output};
 
-/// Takes each run's record, so that they are not in memory twice for long.
-pub fn shards(runs: &[Summary], records: Vec<String>) -> Vec<Shard> {
-    let records: Vec<_> =
-        runs.iter().zip(&records).map(|(run, record)| (run.subject.slug.as_str(), record.as_str())).collect();
-    pages::shards(&records)
-}
-
 /// Returns the folders of the pages, for the sitemap.
 pub fn comparisons(
     site: &Site,
     catalog: &Catalog,
-    runs: &[Summary],
+    runs: &[Prepared],
     drafts: &[LeftOut],
     shards: &[Shard],
     output: &Output,
@@ -62,13 +55,12 @@ fn comparison(
 /// Returns one folder for each history, for the sitemap, and by a run's slug the folder of the history that it is in.
 pub fn histories(
     site: &Site,
-    runs: &[Prepared],
+    runs: &[&Subject],
     output: &Output,
 ) -> anyhow::Result<(Vec<String>, HashMap<String, String>)> {
-    let subjects: Vec<&Subject> = runs.iter().map(|run| &run.subject).collect();
+    let save = |folder: &str, html| output.put(folder.trim_end_matches('/'), &[File::new("index.html", html)]);
     let (mut listed, mut folder_of) = (Vec::new(), HashMap::new());
-    for page in pages::histories(site, &subjects, catalog::slug_with_fingerprint)? {
-        output.put(page.folder.trim_end_matches('/'), &[File::new("index.html", page.html)])?;
+    for page in pages::histories(site, runs, catalog::slug_with_fingerprint, save)? {
         listed.extend((!page.runs.is_empty()).then(|| page.folder.clone()));
         folder_of.extend(page.runs.into_iter().map(|slug| (slug, page.folder.clone())));
     }

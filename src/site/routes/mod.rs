@@ -11,7 +11,8 @@ pub use run::{LeftOut, run_of_page};
 use super::output::{File, Output};
 use crate::catalog::{Catalog, Entry, Problem};
 use crate::render::Subject;
-use crate::render::pages::{self, Site, assets};
+use crate::render::pages::assets::{self, Asset};
+use crate::render::pages::{self, Site};
 use crate::render::study::Terms;
 
 /// Few enough that a thread which is done with the studies finds runs left to take.
@@ -46,8 +47,9 @@ pub fn write(
     let Content { site, catalog, runs, drafts, home } = content;
     let (terms, runs): (Vec<_>, Vec<_>) = runs.into_iter().map(|Prepared(terms, run)| (terms, run)).unzip();
     let sources: Vec<_> = terms.iter().zip(&runs).map(|(terms, run)| terms.source(&run.subject)).collect();
+    let subjects: Vec<&Subject> = runs.iter().map(|run| &run.subject).collect();
     let ((shelf, links), histories) =
-        rayon::join(|| studies::plan(catalog, &sources, problems), || compare::histories(site, &runs, output));
+        rayon::join(|| studies::plan(catalog, &sources, problems), || compare::histories(site, &subjects, output));
     let (histories, history_of) = histories?;
     let inputs = runs.iter().map(|run| run::Inputs {
         site,
@@ -56,24 +58,19 @@ pub fn write(
         history: history_of.get(&run.subject.slug).map(String::as_str),
     });
     let inputs: Vec<_> = inputs.collect();
-    let records = (inputs.par_chunks(RUNS_IN_A_BATCH).with_max_len(1))
-        .map(|batch| run::write(batch, output).inspect(|records| records.iter().for_each(|_| on_run())));
-    let (studies, records) = rayon::join(
-        || studies::write(site, &shelf.with_overview(&catalog.site, &sources), output),
-        || output.with_runs(|| records.collect::<anyhow::Result<Vec<_>>>()),
+    let write_batch = |batch: &[run::Inputs]| run::write(batch, output).map(|()| batch.iter().for_each(|_| on_run()));
+    let (about_all, written) = rayon::join(
+        || {
+            let studies = studies::write(site, &shelf.with_overview(&catalog.site, &sources), output)?;
+            let shards = pages::shards(&subjects, |asset| put_asset(asset, output))?;
+            let mut styles_and_scripts = assets::all().into_iter().chain(&site.stylesheet);
+            styles_and_scripts.try_for_each(|asset| put_asset(asset.clone(), output))?;
+            anyhow::Ok((studies.front_page(site, &subjects, &shards)?, studies, shards))
+        },
+        || output.with_runs(|| inputs.par_chunks(RUNS_IN_A_BATCH).with_max_len(1).try_for_each(write_batch)),
     );
-    let studies = studies?;
-    let runs: Vec<_> = runs.into_par_iter().map(run::Prepared::into_summary).collect();
-    let subjects: Vec<&Subject> = runs.iter().map(|summary| &summary.subject).collect();
-    let shards = compare::shards(&runs, records?.into_iter().flatten().collect());
-    let styles_and_scripts = assets::all().into_iter().chain(&site.stylesheet);
-    let mut assets = styles_and_scripts.chain(shards.iter().map(|shard| &shard.asset));
-    let put = |asset: &assets::Asset| {
-        let (folder, name) = asset.path.rsplit_once('/').unwrap_or(("", &asset.path));
-        output.put(folder, &[File::new(name, asset.text())])
-    };
-    let (assets, index) = rayon::join(|| assets.try_for_each(put), || studies.front_page(site, &subjects, &shards));
-    assets?;
+    let (index, studies, shards) = about_all?;
+    written?;
 
     let comparisons = compare::comparisons(site, catalog, &runs, drafts, &shards, output, problems)?;
     output.put("method", &[File::new("index.html", pages::method(site)?)])?;
@@ -88,9 +85,15 @@ pub fn write(
         top.push(File::new("sitemap.xml", pages::sitemap(base_url, &folders.collect::<Vec<_>>())?));
         top.push(File::new("feed.xml", pages::feed(site, base_url, &subjects)?));
     }
-    top.push(File::new("index.html", index?));
+    top.push(File::new("index.html", index));
     output.put("", &top)?;
     // Freeing thousands of runs takes a while, and nothing has to wait for it.
     rayon::spawn(move || drop(runs));
     Ok(())
+}
+
+fn put_asset(asset: Asset, output: &Output) -> anyhow::Result<()> {
+    let path = asset.path.clone();
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+    output.put(folder, &[File::new(name, asset.into_text())])
 }

@@ -16,7 +16,7 @@ use crate::site::output::{File, Output, Recipe};
 /// A run that is read, and waits for the studies that its page links to.
 pub struct Prepared {
     pub subject: Subject,
-    aliases: Vec<String>,
+    pub aliases: Vec<String>,
     targets: Targets,
     pictures: Vec<Picture>,
 }
@@ -30,16 +30,6 @@ impl Prepared {
         let subject = Subject::new(entry.slug, entry.name, entry.run);
         Self { subject, aliases: entry.aliases, targets, pictures: entry.pictures }
     }
-
-    pub fn into_summary(self) -> Summary {
-        Summary { subject: self.subject.into_summary(), aliases: self.aliases }
-    }
-}
-
-/// What is kept of a run once its page is written.
-pub struct Summary {
-    pub subject: Subject,
-    pub aliases: Vec<String>,
 }
 
 /// The names of a run that is left out, to explain a comparison that lists it.
@@ -53,9 +43,8 @@ pub fn run_of_page(file: &str) -> Option<&str> {
     file.strip_suffix("index.html").filter(|folder| folder.starts_with("runs/"))
 }
 
-/// Returns each run's record, for the scripts that rank and compare.
 /// Each step is taken for all the runs before the next, which keeps its code in the processor's cache.
-pub fn write(runs: &[Inputs], output: &Output) -> anyhow::Result<Vec<String>> {
+pub fn write(runs: &[Inputs], output: &Output) -> anyhow::Result<()> {
     let mut stale = Vec::new();
     for inputs in runs {
         let folder = format!("runs/{}", inputs.run.subject.slug);
@@ -69,8 +58,7 @@ pub fn write(runs: &[Inputs], output: &Output) -> anyhow::Result<Vec<String>> {
     for (inputs, folder, _, files) in &mut stale {
         files.extend(inputs.render(|name| output.existing(folder, name))?);
     }
-    stale.into_iter().try_for_each(|(_, folder, recipe, files)| output.put_made(&folder, recipe, &files))?;
-    runs.iter().map(|inputs| pages::record(&inputs.run.subject)).collect()
+    stale.into_iter().try_for_each(|(_, folder, recipe, files)| output.put_made(&folder, recipe, &files))
 }
 
 /// All that a run's files are made from. They are made again only when its hash changes.

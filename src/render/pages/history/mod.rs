@@ -21,13 +21,18 @@ use tracked::{Steps, Tracked};
 pub struct HistoryPage {
     /// From the top of the site, ending in a slash.
     pub folder: String,
-    pub html: String,
-    /// The slugs of the runs that link here. Empty for the list, and for a history's further addresses.
+    /// The slugs of the runs that link here. Empty for a history's further addresses.
     pub runs: Vec<String>,
 }
 
-/// A page for every address of every history, and their list. A history needs runs on two days.
-pub fn histories(site: &Site, runs: &[&Subject], slug: Slug) -> anyhow::Result<Vec<HistoryPage>> {
+/// Gives `save` the folder and page for every address of every history, and then their list.
+/// A history needs runs on two days.
+pub fn histories(
+    site: &Site,
+    runs: &[&Subject],
+    slug: Slug,
+    save: impl Fn(&str, String) -> anyhow::Result<()> + Sync,
+) -> anyhow::Result<Vec<HistoryPage>> {
     let mut by_title = BTreeMap::<String, Vec<&Subject>>::new();
     for (title, subject) in runs.iter().filter_map(|subject| Some((address::title_of(subject)?, *subject))) {
         by_title.entry(title).or_default().push(subject);
@@ -39,10 +44,11 @@ pub fn histories(site: &Site, runs: &[&Subject], slug: Slug) -> anyhow::Result<V
         histories.iter().flat_map(|history| history.folders.iter().map(move |it| (history, it))).collect();
     let page = |(history, folder): &(&History, &String)| {
         let runs = history.runs.iter().filter(|_| **folder == history.folders[0]).map(|subject| subject.slug.clone());
-        Ok(HistoryPage { folder: (*folder).clone(), html: history.page(site, folder)?, runs: runs.collect() })
+        save(folder, history.page(site, folder)?)?;
+        Ok(HistoryPage { folder: (*folder).clone(), runs: runs.collect() })
     };
-    let mut pages: Vec<HistoryPage> = addresses.par_iter().map(page).collect::<anyhow::Result<_>>()?;
-    pages.push(HistoryPage { folder: "history/".into(), html: list(site, &histories)?, runs: Vec::new() });
+    let pages = addresses.par_iter().map(page).collect::<anyhow::Result<_>>()?;
+    save("history/", list(site, &histories)?)?;
     Ok(pages)
 }
 
