@@ -69,7 +69,8 @@ impl Catalog {
         };
         let (json, texts): (Vec<&FoundFile>, Vec<_>) =
             self.found.files.iter().partition(|file| self.source.expects(file));
-        let (mut done, mut waiting, mut problems) = (Vec::new(), Vec::new(), self.found.problems.clone());
+        let mut done = Vec::with_capacity(self.expected.len());
+        let (mut waiting, mut problems) = (Vec::new(), self.found.problems.clone());
         for visited in self.read_expected(hand_over) {
             done.extend(visited.done);
             waiting.extend(visited.waiting);
@@ -93,7 +94,7 @@ impl Catalog {
         address::assign(&mut runs, &done.iter().map(|done| done.slug.clone()).collect(), published, &mut problems);
         address::tell_apart(&mut runs, done.iter().map(|done| done.heading.clone()));
         done.par_extend(runs.into_par_iter().map(|run| hand_over(run.entry)));
-        done.sort_unstable_by(|a, b| a.slug.cmp(&b.slug));
+        done.par_sort_unstable_by(|a, b| a.slug.cmp(&b.slug));
         problems.sort();
         problems.dedup();
         Survey { answers: done.into_iter().map(|done| done.answer).collect(), problems, copies: printed.copies }

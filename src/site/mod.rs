@@ -95,7 +95,7 @@ pub fn build_with_progress(
             false => Ok(Prepared::of(entry)),
         }
     });
-    let (mut runs, mut drafts) = (Vec::new(), Vec::new());
+    let (mut runs, mut drafts) = (Vec::with_capacity(visited.len()), Vec::new());
     for run in visited {
         match run {
             Ok(run) => runs.push(run),

@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::ensure;
+use rayon::prelude::*;
 
 use crate::catalog::{Catalog, Problem};
 use crate::disk;
@@ -175,7 +176,7 @@ impl Output {
     /// added to `problems` as damage.
     pub fn finish(self, catalog: &Catalog, problems: &mut Vec<Problem>) -> anyhow::Result<Changes> {
         let mut current = std::mem::take(&mut self.state().current);
-        current.sort_unstable();
+        current.par_sort_unstable();
         if self.manifest.was_interrupted && !self.only_check {
             unfinished::clear(&self.root);
         }
@@ -183,7 +184,7 @@ impl Output {
             self.remove(path)?;
         }
         let State { mut changes, turnover, seals, .. } = std::mem::take(&mut *self.state());
-        changes.written.sort_unstable();
+        changes.written.par_sort_unstable();
         changes.problems.sort();
         let lost = turnover.find_losses(catalog, problems);
         if !self.only_check {
