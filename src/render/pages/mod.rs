@@ -14,6 +14,7 @@ mod matrix;
 mod measurements;
 mod method;
 mod run;
+mod run_list;
 mod setup;
 pub(super) mod share;
 mod stats;
