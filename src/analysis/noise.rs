@@ -1,12 +1,16 @@
 //! What repeats say of a figure, and when two figures cannot be told apart.
 
-use crate::model::{Figure, stats};
+use crate::model::{Better, Figure, stats};
 
 /// Makes the median distance from the median equal to the standard deviation, for normal noise.
 const TO_STANDARD_DEVIATION: f64 = 1.4826;
 
-/// Of two repeats further apart than this share of their middle, one strayed, and nothing tells which.
-const WIDEST_PAIR: f64 = 0.1;
+/// Two starts of one server differ by this much, however steady each is within itself.
+pub const LEAST_MARGIN: f64 = 0.02;
+/// Without a ceiling, one wild figure would tie with every other.
+pub const MOST_MARGIN: f64 = 0.1;
+/// Keeps a difference of exactly the margin from falling outside it by a rounding error.
+const SLACK: f64 = 1e-9;
 
 /// One metric over the repeats of a cell, in the metric's unit.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,13 +49,12 @@ impl Estimate {
         let between = stats::median(&distances)? * TO_STANDARD_DEVIATION;
         let within = stats::median(&figures.iter().filter_map(|figure| figure.deviation).collect::<Vec<_>>());
         let deviation = within.map_or(between, |within| within.max(between));
-        let has_stray = matches!(values[..], [one, other] if (one - other).abs() > WIDEST_PAIR * value);
         Some(Self {
             value,
             low: values.iter().copied().reduce(f64::min)?,
             high: values.iter().copied().reduce(f64::max)?,
             deviation: Some(deviation),
-            noise: if has_stray { within } else { Some(deviation) },
+            noise: Some(deviation),
             repeats: values.len() as u32,
             samples: figures.iter().map(|figure| figure.samples.unwrap_or(1)).fold(0, u32::saturating_add),
             is_mean,
@@ -69,9 +72,27 @@ impl Estimate {
         Some(Self { noise: Self::of(&errors, false)?.noise, ..Self::of(figures, false)? })
     }
 
-    /// Whether the two differ by no more than their deviations combined.
-    pub fn ties_with(&self, other: &Self) -> bool {
-        (self.value - other.value).abs() <= self.noise.unwrap_or(0.0).hypot(other.noise.unwrap_or(0.0))
+    /// Whether the two differ by no more than their margin: their combined deviation, but from 2% to 10% of the
+    /// better one.
+    pub fn ties_with(&self, other: &Self, better: Better) -> bool {
+        self.is_within(other, better, LEAST_MARGIN)
+    }
+
+    /// As [`Self::ties_with`], without the floor of 2%. The gate's limit is the user's own, and may be lower.
+    pub fn is_within_noise_of(&self, other: &Self, better: Better) -> bool {
+        self.is_within(other, better, 0.0)
+    }
+
+    fn is_within(&self, other: &Self, better: Better, least: f64) -> bool {
+        let best = if better == Better::Lower { self.value.min(other.value) } else { self.value.max(other.value) };
+        let combined = self.noise.unwrap_or(0.0).hypot(other.noise.unwrap_or(0.0));
+        let margin = combined.max(least * best).min(MOST_MARGIN * best);
+        (self.value - other.value).abs() <= margin * (1.0 + SLACK)
+    }
+
+    /// Whether chance moves it by more than any margin allows for.
+    pub fn is_unsteady(&self) -> bool {
+        self.noise.is_some_and(|noise| noise > MOST_MARGIN * self.value)
     }
 
     /// Where a tool gives a deviation for the speed alone, the time between tokens is often that speed turned over.
@@ -80,4 +101,14 @@ impl Estimate {
         let is_inverse = (speed.value * self.value / 1000.0 - 1.0).abs() < 0.01;
         self.noise = self.noise.or(speed.noise.filter(|_| is_inverse).map(|noise| noise / speed.value * self.value));
     }
+}
+
+/// Which of these rivals get a star. Stars go down from the best, and stop at the first that does not tie with it.
+pub fn stars(rivals: &[Estimate], better: Better) -> Vec<bool> {
+    let merit = |it: &Estimate| if better == Better::Lower { -it.value } else { it.value };
+    let noise = |it: &Estimate| it.noise.unwrap_or(0.0);
+    let best = rivals.iter().max_by(|a, b| merit(a).total_cmp(&merit(b)).then(noise(a).total_cmp(&noise(b))));
+    let beaten = rivals.iter().filter(|it| best.is_some_and(|best| !it.ties_with(best, better)));
+    let first_beaten = beaten.map(merit).fold(f64::NEG_INFINITY, f64::max);
+    rivals.iter().map(|it| merit(it) > first_beaten).collect()
 }

@@ -16,7 +16,7 @@ pub enum Verdict {
     Worse,
     /// Of a metric that has no better direction.
     Changed,
-    /// No larger than the deviations of the two figures.
+    /// No larger than the margin of the two figures.
     Noise,
     Same,
 }
@@ -56,7 +56,7 @@ impl Change {
     /// `None` for a rise from 0, which is no percentage.
     fn of(metric: Metric, base: Estimate, new: Estimate) -> Option<Self> {
         let percent = if new.value == base.value { 0.0 } else { (new.value - base.value) / base.value * 100.0 };
-        let verdict = Verdict::of(metric, percent, base.ties_with(&new));
+        let verdict = Verdict::of(metric, percent, base.ties_with(&new, metric.better()));
         percent.is_finite().then_some(Self { base, new, percent, verdict })
     }
 

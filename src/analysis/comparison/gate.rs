@@ -1,6 +1,6 @@
 //! Whether a new run stays within limits on how much worse it may be.
 
-use super::change::{Change, Comparison, Fate, Pair, Verdict};
+use super::change::{Change, Comparison, Fate, Pair};
 use crate::analysis::grid::Cell;
 use crate::model::{Better, Metric};
 
@@ -86,7 +86,9 @@ impl<'a> Gate<'a> {
             limits.iter().any(|limit| limit.metrics.contains(&metric) && limit.is_exceeded(metric, *change))
         };
         match pair.change(metric).filter(exceeds) {
-            Some(change) if change.verdict == Verdict::Noise => self.excused.push((pair, metric, change)),
+            Some(change) if change.base.is_within_noise_of(&change.new, metric.better()) => {
+                self.excused.push((pair, metric, change))
+            }
             Some(change) => self.regressions.push((pair, Regression::Beyond(metric, change))),
             None => {}
         }

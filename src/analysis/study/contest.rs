@@ -8,7 +8,7 @@ use super::measure::Measure;
 use super::separate;
 use super::space::{Axis, Space};
 use super::table::{Axes, Place, Table};
-use crate::analysis::{Estimate, Position};
+use crate::analysis::{Estimate, Position, stars};
 use crate::model::{Better, Phase, stats};
 
 /// Without a deviation, a smaller lead than this is not called a win.
@@ -144,10 +144,11 @@ fn judge(entrants: &mut [Entrant], better: Better) -> Option<f64> {
     let estimates = entrants.iter().map(|entrant| entrant.estimate);
     let best = if better == Better::Lower { estimates.min_by(by_value) } else { estimates.max_by(by_value) };
     let best = best.filter(|best| best.value > 0.0 && entrants.len() > 1)?;
-    for entrant in entrants {
+    let stars = stars(&entrants.iter().map(|entrant| entrant.estimate).collect::<Vec<_>>(), better);
+    for (entrant, has_star) in entrants.iter_mut().zip(stars) {
         let value = entrant.estimate.value;
         entrant.share = value.min(best.value) / value.max(best.value);
-        entrant.is_best = entrant.estimate.ties_with(&best);
+        entrant.is_best = has_star;
     }
     Some(best.value)
 }
