@@ -1,7 +1,7 @@
-// The rules of src/analysis that depend on which runs the reader picks: lengths.rs, noise.rs, comparison.rs and
-// facts.rs. Both sides are held to tests/fixtures/comparisons.json.
-/* global byLoad */
-/* exported TOLERANCE, rowsOf, tiesWith, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf, differencesOf */
+// The rules of src/analysis that depend on which runs the reader picks: lengths.rs and comparison/.
+// Both sides are held to tests/fixtures/comparisons.json.
+/* global byLoad, tiesWith */
+/* exported TOLERANCE, rowsOf, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf, differencesOf */
 
 const TOLERANCE = 1.05;
 const REPLAY_TOLERANCE = 1.25;
@@ -98,14 +98,6 @@ function verdictOf(metric, percent, isNoise) {
 }
 
 /**
- * Whether two figures differ by no more than their deviations combined.
- * @param {Figure} one @param {Figure} other
- */
-function tiesWith([one, , oneDeviation], [other, , otherDeviation]) {
-  return Math.abs(one - other) <= Math.hypot(oneDeviation ?? 0, otherDeviation ?? 0);
-}
-
-/**
  * Between any two cells that have the figure, Queued and Partly failed ones too.
  * @param {Pair} pair @param {Metric} metric
  * @returns {Change | null}
@@ -115,7 +107,7 @@ function shownChangeOf(pair, metric) {
   if (!before || !after) return null;
   const [[base, baseText, baseDeviation], [next, nextText, nextDeviation]] = [before, after];
   const percent = next === base ? 0 : ((next - base) / base) * 100;
-  const verdict = verdictOf(metric, percent, tiesWith(before, after));
+  const verdict = verdictOf(metric, percent, tiesWith(before, after, metric.better));
   const hasDeviation = (baseDeviation ?? nextDeviation) !== undefined;
   return Number.isFinite(percent) ? { baseText, nextText, percent, verdict, hasDeviation } : null;
 }

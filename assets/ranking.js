@@ -111,7 +111,7 @@ function rankingOf(tool, candidates, metric, heading) {
   const rows = ranked.slice(0, LONGEST_RANKING).map(({ run, cell, figure, value }) => {
     const length = lengthsDiffer && `context of ${counted(cell.length ?? cell.context ?? 0, "token")}`;
     const about = make("small", {}, [run.subtitle, run.name, length].filter(Boolean).join(" · "));
-    const tie = value !== ranked[0].value && tiesWith(figure, ranked[0].figure) ? make("small", {}, "within noise of the first") : "";
+    const tie = value !== ranked[0].value && tiesWith(figure, ranked[0].figure, metric.better) ? make("small", {}, "within noise of the first") : "";
     return make("tr", {},
       make("td", {}, `${ranked.findIndex((other) => other.value === value) + 1}`),
       make("td", {}, runLink(run, run.title), about, folded("Method differs", odd.get(run) ?? []), folded(counted(run.cautions.length, "caution"), run.cautions)),

@@ -47,9 +47,9 @@ pub static SITE_STYLES: LazyLock<Asset> = LazyLock::new(|| {
 });
 pub static RUN_SCRIPT: LazyLock<Asset> = asset!("run.js": "numbers.js", "dom.js", "capacity.js", "run.js");
 pub static INDEX_SCRIPT: LazyLock<Asset> =
-    asset!("index.js": "numbers.js", "dom.js", "runs.js", "arithmetic.js", "ranking.js", "index.js");
+    asset!("index.js": "numbers.js", "dom.js", "runs.js", "margin.js", "arithmetic.js", "ranking.js", "index.js");
 pub static COMPARE_SCRIPT: LazyLock<Asset> =
-    asset!("compare.js": "numbers.js", "dom.js", "runs.js", "arithmetic.js", "changes.js", "compare.js");
+    asset!("compare.js": "numbers.js", "dom.js", "runs.js", "margin.js", "arithmetic.js", "changes.js", "compare.js");
 pub static EMBED_SCRIPT: LazyLock<Asset> = asset!("embed.js": "embed.js");
 pub static STUDY_SCRIPT: LazyLock<Asset> = asset!("study.js": "dom.js", "study.js");
 pub static EMBED_STYLES: LazyLock<Asset> =

@@ -26,7 +26,7 @@ use pulldown_cmark::HeadingLevel;
 pub use browser_data::{Shard, shards};
 pub use compare::{ComparisonLink, compare_index, comparison};
 pub use feeds::{feed, sitemap};
-pub use history::histories;
+pub use history::{Histories, histories};
 pub(super) use index::index_with;
 pub use method::method;
 pub use run::{Beside, run};

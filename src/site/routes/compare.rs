@@ -1,10 +1,8 @@
 //! The comparisons and histories.
 
-use std::collections::HashMap;
-
 use super::run::{LeftOut, Prepared, matrix_files};
 use crate::catalog::{self, Candidate, Catalog, ComparisonSettings, Problem, Severity};
-use crate::render::pages::{self, ComparisonLink, Shard, Site};
+use crate::render::pages::{self, ComparisonLink, Histories, Shard, Site};
 use crate::render::{MatrixFiles, Subject};
 use crate::site::output::{File, Output};
 
@@ -52,17 +50,7 @@ fn comparison(
     Ok(link)
 }
 
-/// Returns one folder for each history, for the sitemap, and by a run's slug the folder of the history that it is in.
-pub fn histories(
-    site: &Site,
-    runs: &[&Subject],
-    output: &Output,
-) -> anyhow::Result<(Vec<String>, HashMap<String, String>)> {
+pub fn histories(site: &Site, runs: &[&Subject], output: &Output) -> anyhow::Result<Histories> {
     let save = |folder: &str, html| output.put(folder.trim_end_matches('/'), &[File::new("index.html", html)]);
-    let (mut listed, mut folder_of) = (Vec::new(), HashMap::new());
-    for page in pages::histories(site, runs, catalog::slug_with_fingerprint, save)? {
-        listed.extend((!page.runs.is_empty()).then(|| page.folder.clone()));
-        folder_of.extend(page.runs.into_iter().map(|slug| (slug, page.folder.clone())));
-    }
-    Ok((listed, folder_of))
+    pages::histories(site, runs, catalog::slug_with_fingerprint, save)
 }

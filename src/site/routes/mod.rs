@@ -50,12 +50,12 @@ pub fn write(
     let subjects: Vec<&Subject> = runs.iter().map(|run| &run.subject).collect();
     let ((shelf, links), histories) =
         rayon::join(|| studies::plan(catalog, &sources, problems), || compare::histories(site, &subjects, output));
-    let (histories, history_of) = histories?;
+    let histories = histories?;
     let inputs = runs.iter().map(|run| run::Inputs {
         site,
         run,
         studies: links.get(&run.subject.slug).map_or(&[][..], Vec::as_slice),
-        history: history_of.get(&run.subject.slug).map(String::as_str),
+        history: histories.folder_of(&run.subject.slug),
     });
     let inputs: Vec<_> = inputs.collect();
     let write_batch = |batch: &[run::Inputs]| run::write(batch, output).map(|()| batch.iter().for_each(|_| on_run()));
@@ -81,7 +81,7 @@ pub fn write(
             .chain(subjects.iter().map(|subject| format!("runs/{}/", subject.slug)))
             .chain(studies.studies.iter().chain(&studies.overview).map(|study| study.folder()))
             .chain(comparisons)
-            .chain(histories);
+            .chain(histories.folders());
         top.push(File::new("sitemap.xml", pages::sitemap(base_url, &folders.collect::<Vec<_>>())?));
         top.push(File::new("feed.xml", pages::feed(site, base_url, &subjects)?));
     }

@@ -189,9 +189,8 @@ fn the_newest_runs_are_charted_when_the_test_has_moved() {
     assert_eq!(page.text(".trend .outcome"), "Sustained decode −50.0% worse 2026-03-04 to 2026-03-05");
 }
 
-/// The two addresses are those of the first release.
 #[test]
-fn spellings_of_one_gpu_share_a_history_at_each_old_address() {
+fn spellings_of_one_gpu_share_a_history_at_the_address_of_its_oldest_run() {
     let project = project();
     for (day, gpu) in [(1, "NVIDIA H100"), (2, "NVIDIA H100"), (3, "H100"), (4, "H100")] {
         add(
@@ -202,10 +201,9 @@ fn spellings_of_one_gpu_share_a_history_at_each_old_address() {
         );
     }
     history(&project);
-    for slug in ["m-b0a5f24f", "m-c08fbc96"] {
-        let page = Page::parse(&project.read(&format!("site/history/{slug}/index.html")));
-        assert_eq!((page.text("h1").as_str(), changes(&page).len()), ("m on H100 with vllm", 4));
-    }
+    let page = Page::parse(&project.read("site/history/m-b0a5f24f/index.html"));
+    assert_eq!((page.text("h1").as_str(), changes(&page).len()), ("m on H100 with vllm", 4));
+    assert_eq!(project.files("site/history").len(), 2);
 }
 
 #[test]

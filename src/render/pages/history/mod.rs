@@ -4,7 +4,7 @@ mod address;
 mod steps;
 mod tracked;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use askama::Template;
 use rayon::prelude::*;
@@ -14,25 +14,46 @@ use crate::analysis;
 use crate::model::human;
 use crate::render::Subject;
 use crate::render::chart::Chart;
+use crate::render::markdown::Html;
 use address::Slug;
 use steps::{Outcome, Track, day};
 use tracked::{Steps, Tracked};
 
-pub struct HistoryPage {
-    /// From the top of the site, ending in a slash.
-    pub folder: String,
-    /// The slugs of the runs that link here. Empty for a history's further addresses.
-    pub runs: Vec<String>,
+/// The histories that a site has, for the pages that link to them.
+pub struct Histories {
+    /// From the top of the site, each ending in a slash.
+    folders: Vec<String>,
+    /// Of those that have a trend.
+    cards: Vec<Option<Html>>,
+    /// By a run's slug, the place of its history.
+    places: HashMap<String, usize>,
 }
 
-/// Gives `save` the folder and page for every address of every history, and then their list.
+impl Histories {
+    pub fn folders(&self) -> impl Iterator<Item = String> {
+        self.folders.iter().cloned()
+    }
+
+    pub fn folder_of(&self, slug: &str) -> Option<&str> {
+        Some(&self.folders[*self.places.get(slug)?])
+    }
+
+    /// The trends of the histories that these runs are in, for a page that lies two folders deep.
+    pub fn cards(&self, runs: &[&Subject]) -> Option<Html> {
+        let places: BTreeSet<usize> = runs.iter().filter_map(|run| self.places.get(&run.slug).copied()).collect();
+        let cards: String = places.iter().filter_map(|place| Some(self.cards[*place].as_ref()?.0.as_str())).collect();
+        (!cards.is_empty()).then(|| Html(format!("<div class=\"cards panels\">{cards}</div>")))
+    }
+}
+
+/// Gives `save` the folder and page for every history, and then their list.
 /// A history needs runs on two days.
 pub fn histories(
     site: &Site,
     runs: &[&Subject],
     slug: Slug,
     save: impl Fn(&str, String) -> anyhow::Result<()> + Sync,
-) -> anyhow::Result<Vec<HistoryPage>> {
+) -> anyhow::Result<Histories> {
     let mut by_title = BTreeMap::<String, Vec<&Subject>>::new();
     for (title, subject) in runs.iter().filter_map(|subject| Some((address::title_of(subject)?, *subject))) {
         by_title.entry(title).or_default().push(subject);
@@ -40,16 +61,16 @@ pub fn histories(
     by_title.retain(|_, runs| runs.iter().any(|subject| day(subject) != day(runs[0])));
     let histories: Vec<History> =
         by_title.into_par_iter().map(|(title, runs)| History::of(title, runs, slug)).collect();
-    let addresses: Vec<_> =
-        histories.iter().flat_map(|history| history.folders.iter().map(move |it| (history, it))).collect();
-    let page = |(history, folder): &(&History, &String)| {
-        let runs = history.runs.iter().filter(|_| **folder == history.folders[0]).map(|subject| subject.slug.clone());
-        save(folder, history.page(site, folder)?)?;
-        Ok(HistoryPage { folder: (*folder).clone(), runs: runs.collect() })
+    let write = |history: &History| {
+        save(&history.folder, history.page(site, &history.folder)?)?;
+        history.trending().next().map(|_| history.card("../../")).transpose()
     };
-    let pages = addresses.par_iter().map(page).collect::<anyhow::Result<_>>()?;
+    let cards = histories.par_iter().map(write).collect::<anyhow::Result<_>>()?;
     save("history/", list(site, &histories)?)?;
-    Ok(pages)
+    let places = histories.iter().enumerate();
+    let places = places.flat_map(|(place, history)| history.runs.iter().map(move |run| (run.slug.clone(), place)));
+    let folders = histories.iter().map(|history| history.folder.clone()).collect();
+    Ok(Histories { folders, cards, places: places.collect() })
 }
 
 fn list(site: &Site, histories: &[History]) -> anyhow::Result<String> {
@@ -57,18 +78,17 @@ fn list(site: &Site, histories: &[History]) -> anyhow::Result<String> {
     #[template(path = "history-index.html")]
     struct Page<'a> {
         frame: Frame<'a>,
-        histories: &'a [History<'a>],
+        cards: Vec<Html>,
     }
     finish(&Page {
         frame: Frame::new(site, "history/", "History", "How each setup's speed changed over time."),
-        histories,
+        cards: histories.iter().map(|history| history.card("../")).collect::<anyhow::Result<_>>()?,
     })
 }
 
 struct History<'a> {
     title: String,
-    /// That of the oldest run comes first.
-    folders: Vec<String>,
+    folder: String,
     /// Oldest first.
     runs: Vec<&'a Subject>,
     /// The most recently measured first.
@@ -78,14 +98,11 @@ struct History<'a> {
 impl<'a> History<'a> {
     fn of(title: String, mut runs: Vec<&'a Subject>, slug: Slug) -> Self {
         runs.sort_by(|a, b| a.run.date.cmp(&b.run.date).then_with(|| human::natural_order(&a.name, &b.name)));
-        let mut folders = Vec::new();
-        for folder in runs.iter().filter_map(|subject| address::folder_of(subject, slug)) {
-            folders.extend((!folders.contains(&folder)).then_some(folder));
-        }
+        let folder = address::folder_of(runs[0], slug).unwrap_or_default();
         let facts: Vec<_> = runs.par_iter().map(|subject| analysis::facts(&subject.run, &subject.grid)).collect();
         let with_files: Vec<_> = facts.iter().zip(&runs).map(|(facts, run)| (&facts[..], run.name.as_str())).collect();
         let tracks = analysis::series(&with_files).iter().map(|series| Track::of(series, &runs, &facts)).collect();
-        Self { title, folders, runs, tracks }
+        Self { title, folder, runs, tracks }
     }
 
     fn extent(&self) -> String {
@@ -97,6 +114,16 @@ impl<'a> History<'a> {
 
     fn trending(&self) -> impl Iterator<Item = &Track<'a>> {
         self.tracks.iter().filter(|track| !track.trends.is_empty())
+    }
+
+    fn card(&self, root: &str) -> anyhow::Result<Html> {
+        #[derive(Template)]
+        #[template(path = "parts/history-card.html")]
+        struct Card<'a> {
+            history: &'a History<'a>,
+            root: &'a str,
+        }
+        Ok(Html(Card { history: self, root }.render()?))
     }
 
     fn page(&self, site: &Site, folder: &str) -> anyhow::Result<String> {
