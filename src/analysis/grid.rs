@@ -2,10 +2,7 @@
 
 use super::economy::Economy;
 use super::noise::Estimate;
-use crate::model::{ByMetric, Counts, Figures, Load, Measurement, Metric, Phase, Run, Statistic, Status, Tokens};
-
-/// Room for the figures that a cell has beyond those that were recorded.
-const DERIVED_METRICS: usize = 3;
+use crate::model::{Counts, Figures, Load, Measurement, Metric, Phase, Run, Statistic, Status, Tokens};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
@@ -29,32 +26,8 @@ pub struct Cell {
     pub left_out: u32,
     /// Of the first repeat that counts.
     pub counts: Counts,
-    estimates: ByMetric<Kept>,
-}
-
-/// Most estimates are one bare value, and a build holds every cell of every run.
-#[derive(Debug, Clone)]
-enum Kept {
-    Bare { value: f64, is_mean: bool },
-    Whole(Box<Estimate>),
-}
-
-impl Kept {
-    fn of(estimate: Estimate) -> Self {
-        let Estimate { value, is_mean, .. } = estimate;
-        if estimate == Estimate::bare(value, is_mean) {
-            Self::Bare { value, is_mean }
-        } else {
-            Self::Whole(estimate.into())
-        }
-    }
-
-    fn estimate(&self) -> Estimate {
-        match self {
-            Self::Bare { value, is_mean } => Estimate::bare(*value, *is_mean),
-            Self::Whole(estimate) => **estimate,
-        }
-    }
+    /// In the order of the metrics.
+    estimates: Vec<(Metric, Estimate)>,
 }
 
 impl Cell {
@@ -73,7 +46,7 @@ impl Cell {
 
     /// Those that it has a figure for.
     pub fn metrics(&self) -> impl Iterator<Item = Metric> {
-        self.estimates.iter().map(|(metric, _)| metric)
+        self.estimates.iter().map(|(metric, _)| *metric)
     }
 
     pub fn is_valid(&self) -> bool {
@@ -82,7 +55,7 @@ impl Cell {
 
     /// What may be shown, with a mark if the cell is not valid.
     pub fn shown(&self, metric: Metric) -> Option<Estimate> {
-        self.estimates.get(metric).map(Kept::estimate)
+        estimate_of(&self.estimates, metric)
     }
 
     /// What may be coloured, ranked and compared.
@@ -91,12 +64,12 @@ impl Cell {
     }
 
     pub fn value(&self, metric: Metric) -> Option<f64> {
-        self.estimates.get(metric).filter(|_| self.is_valid()).map(|kept| kept.estimate().value)
+        self.valid(metric).map(|estimate| estimate.value)
     }
 }
 
-fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> ByMetric<Kept> {
-    let mut estimates = ByMetric::with_capacity(repeats.first().map_or(0, |first| first.count() + DERIVED_METRICS));
+fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> Vec<(Metric, Estimate)> {
+    let mut estimates = Vec::new();
     let mut found = Vec::new();
     let is_possible = |metric: &&Metric| metric.is_derived() || repeats.iter().any(|figures| figures.has(**metric));
     for metric in Metric::ALL.iter().filter(is_possible).flat_map(|metric| metric.statistics()) {
@@ -111,13 +84,18 @@ fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> ByMetric<K
         };
         let Some(mut estimate) = estimate else { continue };
         if metric == Metric::TBT
-            && let Some(speed) = estimates.get(Metric::PER_REQUEST).map(Kept::estimate)
+            && let Some(speed) = estimate_of(&estimates, Metric::PER_REQUEST)
         {
             estimate.take_noise_of_inverse(speed);
         }
-        estimates.insert(metric, Kept::of(estimate));
+        estimates.push((metric, estimate));
     }
+    estimates.shrink_to_fit();
     estimates
+}
+
+fn estimate_of(estimates: &[(Metric, Estimate)], metric: Metric) -> Option<Estimate> {
+    estimates.iter().find(|(own, _)| *own == metric).map(|(_, estimate)| *estimate)
 }
 
 /// Every cell of a run, in table order.
@@ -175,6 +153,6 @@ impl<'a> Matrix<'a> {
     }
 
     pub fn has(&self, metric: Metric) -> bool {
-        self.cells.iter().any(|cell| cell.estimates.contains(metric))
+        self.cells.iter().any(|cell| cell.shown(metric).is_some())
     }
 }

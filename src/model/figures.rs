@@ -1,6 +1,7 @@
 //! What one measurement found: figures by metric and statistic, and the counts behind them.
 
-use super::by_metric::ByMetric;
+use std::collections::BTreeMap;
+
 use super::metric::{Metric, Statistic};
 use super::stats;
 use super::units::{Positive, Seconds, Tokens};
@@ -18,23 +19,8 @@ pub struct Figure {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Figures {
     /// Each value is one that its metric admits.
-    stated: ByMetric<Stated>,
+    stated: BTreeMap<Metric, Figure>,
     pub counts: Counts,
-}
-
-/// A build holds hundreds of thousands of these, and few have a spread.
-#[derive(Debug, Clone, PartialEq)]
-struct Stated {
-    value: f64,
-    /// The deviation and the samples, if either is known.
-    spread: Option<Box<(Option<f64>, Option<u32>)>>,
-}
-
-impl Stated {
-    fn figure(&self) -> Figure {
-        let (deviation, samples) = self.spread.as_deref().copied().unwrap_or_default();
-        Figure { value: self.value, deviation, samples }
-    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -50,13 +36,13 @@ pub struct Counts {
 
 impl Figures {
     pub fn new(counts: Counts) -> Self {
-        Self { stated: ByMetric::default(), counts }
+        Self { stated: BTreeMap::new(), counts }
     }
 
     /// Does nothing if the value is missing or cannot be true of the metric.
     pub fn set(&mut self, metric: Metric, value: Option<impl Into<f64>>) {
         let Some(value) = value.map(Into::into).filter(|value| metric.admits(*value)) else { return };
-        self.stated.insert(metric, Stated { value, spread: None });
+        self.stated.insert(metric, Figure { value, deviation: None, samples: None });
     }
 
     pub fn with(mut self, metric: Metric, value: Option<impl Into<f64>>) -> Self {
@@ -66,10 +52,10 @@ impl Figures {
 
     /// Adds to a figure that is already set. One sample has no deviation, whatever the tool prints.
     pub fn set_spread(&mut self, metric: Metric, deviation: Option<f64>, samples: Option<u64>) {
-        let Some(figure) = self.stated.get_mut(metric) else { return };
-        let deviation = deviation.filter(|deviation| deviation.is_finite() && *deviation >= 0.0 && samples != Some(1));
-        let samples = samples.and_then(|samples| u32::try_from(samples).ok()).filter(|samples| *samples > 0);
-        figure.spread = (deviation.is_some() || samples.is_some()).then(|| Box::new((deviation, samples)));
+        let Some(figure) = self.stated.get_mut(&metric) else { return };
+        figure.deviation =
+            deviation.filter(|deviation| deviation.is_finite() && *deviation >= 0.0 && samples != Some(1));
+        figure.samples = samples.and_then(|samples| u32::try_from(samples).ok()).filter(|samples| *samples > 0);
     }
 
     /// Sets the median and the mean, and each percentile that has enough samples to mean something.
@@ -96,18 +82,18 @@ impl Figures {
     /// What these hold besides all of `part`; `None` if they disagree with it.
     pub fn beyond(&self, part: &Self) -> Option<Self> {
         let holds_all = part.iter().all(|(metric, figure)| self.stated(metric) == Some(figure));
-        let stated = self.only(|metric| part.stated(metric).is_none());
+        let stated = self.iter().filter(|(metric, _)| part.stated(*metric).is_none()).collect();
         (holds_all && self.counts == part.counts).then(|| Self { stated, counts: Counts::default() })
     }
 
     /// With all its statistics.
     pub fn remove(&mut self, metric: Metric) {
-        self.stated = self.only(|own| own.bare() != metric.bare());
+        self.stated.retain(|own, _| own.bare() != metric.bare());
     }
 
     /// Only what was recorded under exactly this metric and statistic.
     pub fn stated(&self, metric: Metric) -> Option<Figure> {
-        self.stated.get(metric).map(Stated::figure)
+        self.stated.get(&metric).copied()
     }
 
     /// A bare metric is the median, or the mean where the tool gives no median.
@@ -121,23 +107,15 @@ impl Figures {
 
     /// Whether the value is a mean where a reader would expect a median.
     pub fn is_mean(&self, metric: Metric) -> bool {
-        metric.is_bare() && !self.stated.contains(metric) && self.stated.contains(metric.at(Statistic::Mean))
+        metric.is_bare() && self.stated(metric).is_none() && self.stated(metric.at(Statistic::Mean)).is_some()
     }
 
     /// In any statistic.
     pub fn has(&self, metric: Metric) -> bool {
-        self.stated.contains_any(metric)
-    }
-
-    pub fn count(&self) -> usize {
-        self.stated.count()
+        self.stated.range(metric.bare()..=metric.at(Statistic::Max)).next().is_some()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Metric, Figure)> {
-        self.stated.iter().map(|(metric, own)| (metric, own.figure()))
-    }
-
-    fn only(&self, is_kept: impl Fn(Metric) -> bool) -> ByMetric<Stated> {
-        self.stated.iter().filter(|(metric, _)| is_kept(*metric)).map(|(metric, own)| (metric, own.clone())).collect()
+        self.stated.iter().map(|(metric, own)| (*metric, *own))
     }
 }

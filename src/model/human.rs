@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use compact_str::{CompactString, format_compact};
+use compact_str::{CompactString, ToCompactString, format_compact};
 
 use super::units::Tokens;
 
@@ -14,34 +14,14 @@ pub type ShortText = CompactString;
 
 /// `81,742`
 pub fn count(value: u64) -> String {
-    grouped(value).as_str().into()
+    grouped(value).into()
 }
 
 fn grouped(value: u64) -> ShortText {
-    written(value, 0, "")
-}
-
-/// `digits` is the number without its decimal point: 27249 with one place is `2,724.9`.
-#[inline]
-fn written(mut digits: u64, places: usize, unit: &'static str) -> ShortText {
-    let mut text = [0; 40];
-    let mut start = text.len() - unit.len();
-    text[start..].copy_from_slice(unit.as_bytes());
-    let mut put = |byte| {
-        start -= 1;
-        text[start] = byte;
-    };
-    for place in 0.. {
-        put(b'0' + (digits % 10) as u8);
-        digits /= 10;
-        match (place + 1_usize).checked_sub(places) {
-            Some(0) => put(b'.'),
-            Some(_) if digits == 0 => break,
-            Some(whole) if whole % 3 == 0 => put(b','),
-            _ => {}
-        }
+    match value {
+        ..1000 => value.to_compact_string(),
+        _ => format_compact!("{},{:03}", grouped(value / 1000), value % 1000),
     }
-    str::from_utf8(&text[start..]).unwrap_or_default().into()
 }
 
 /// `1 request`, `16 requests`
@@ -54,12 +34,11 @@ pub fn tenths(value: f64) -> ShortText {
     tenths_of(value, "")
 }
 
-#[inline]
 fn tenths_of(value: f64, unit: &'static str) -> ShortText {
     match (value * 10.0).round() as u64 {
         _ if value >= 1e15 => format_compact!("{value:.1e}{unit}"),
         0 if value > 0.0 => format_compact!("<0.1{unit}"),
-        tenths => written(tenths, 1, unit),
+        tenths => format_compact!("{}.{}{unit}", grouped(tenths / 10), tenths % 10),
     }
 }
 
@@ -91,7 +70,7 @@ pub fn wait(ms: f64) -> ShortText {
     if ms < 0.95 {
         gap(ms)
     } else if ms < 9_999.5 {
-        written(ms.round() as u64, 0, " ms")
+        grouped(ms.round() as u64) + " ms"
     } else {
         seconds(ms / 1000.0)
     }
@@ -113,21 +92,11 @@ pub fn significant(value: f64) -> ShortText {
         0.0 => "0".into(),
         99.95..1e15 => grouped(value.round() as u64),
         9.995.. => tenths(value),
-        0.9995.. => decimals(value, 2),
-        0.09995.. => decimals(value, 3),
-        0.001.. => decimals(value, 4),
+        0.9995.. => format_compact!("{value:.2}"),
+        0.09995.. => format_compact!("{value:.3}"),
+        0.001.. => format_compact!("{value:.4}"),
         _ => format_compact!("{value:.2e}"),
     }
-}
-
-/// As `format!` writes a value below 10, which takes ten times as long. Only `format!` can tell a near half from a half.
-fn decimals(value: f64, places: usize) -> ShortText {
-    let scaled = value * 10u64.pow(places as u32) as f64;
-    let rounded = (scaled + 0.5) as u64;
-    if (scaled - rounded as f64).abs() > 0.499 {
-        return format_compact!("{value:.places$}");
-    }
-    written(rounded, places, "")
 }
 
 /// `61.5%`
@@ -237,15 +206,6 @@ mod tests {
             ["0", "999", "1,000", "1,002,003", "18,446,744,073,709,551,615"]
         );
         assert_eq!([0.0, 0.5, 999.96, 123_456.7].map(tenths), ["0.0", "0.5", "1,000.0", "123,456.7"]);
-    }
-
-    #[test]
-    fn decimals_round_as_the_standard_library_does() {
-        for value in (0..200_000).map(|step| f64::from(step) * 0.000_05) {
-            for places in 2..=4 {
-                assert_eq!(decimals(value, places), format!("{value:.places$}"));
-            }
-        }
     }
 
     #[test]

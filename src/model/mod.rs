@@ -1,6 +1,5 @@
 //! What a speed test is, independent of any file format or output.
 
-mod by_metric;
 mod date;
 pub mod engine;
 mod figures;
@@ -17,7 +16,6 @@ pub mod stats;
 mod text;
 mod units;
 
-pub use by_metric::ByMetric;
 pub use date::Date;
 pub use figures::{Counts, Figure, Figures};
 pub use human::ShortText;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use crate::model::{ByMetric, Group, Metric};
+use crate::model::{Group, Metric};
 
 pub const NAME: &str = "speedmatrix";
 pub const VERSION: u64 = 1;
@@ -25,7 +25,7 @@ pub enum Aspect {
 /// The names of one metric's fields, in the order of [`Aspect`].
 type Names = [String; 4];
 
-static NAMES: LazyLock<ByMetric<Names>> = LazyLock::new(|| {
+static NAMES: LazyLock<HashMap<Metric, Names>> = LazyLock::new(|| {
     let names = |metric: Metric| {
         [metric.column(), metric.column_of("stddev"), metric.column_of("samples"), metric.column_of("statistic")]
     };
@@ -34,14 +34,14 @@ static NAMES: LazyLock<ByMetric<Names>> = LazyLock::new(|| {
 
 /// `None` for a metric that is never stored.
 pub fn name(metric: Metric, aspect: Aspect) -> Option<&'static str> {
-    Some(&NAMES.get(metric)?[aspect as usize])
+    Some(&NAMES.get(&metric)?[aspect as usize])
 }
 
 /// The figure that a field or CSV column is about.
 pub fn figure_of(field: &str) -> Option<(Metric, Aspect)> {
     static FIELDS: LazyLock<HashMap<&str, (Metric, Aspect)>> = LazyLock::new(|| {
         let aspects = [Aspect::Value, Aspect::Deviation, Aspect::Samples, Aspect::Statistic];
-        let fields = NAMES.iter().flat_map(|(metric, names)| aspects.map(|of| (&*names[of as usize], (metric, of))));
+        let fields = NAMES.iter().flat_map(|(metric, names)| aspects.map(|of| (&*names[of as usize], (*metric, of))));
         fields.collect()
     });
     FIELDS.get(field).copied()

@@ -3,6 +3,8 @@
 use std::sync::LazyLock;
 
 use super::comparison_json::{self, COLUMNS};
+use compact_str::format_compact;
+
 use crate::analysis::{Economy, Position};
 use crate::model::{Measurement, Metric, Text};
 use crate::render::Subject;
@@ -52,19 +54,19 @@ fn measurement_row(
         table.number(value(metric));
     }
     table.number(figures.and_then(|figures| Some(figures.counts.avg_active?.get())));
-    table.whole(completed);
-    table.whole(output_tokens.map(|tokens| tokens.0));
+    table.number(completed);
+    table.number(output_tokens.map(|tokens| tokens.0));
     table.number(figures.and_then(|figures| Some(figures.counts.measured?.get())));
     table.number(measurement.load.rate().map(|rate| rate.get()));
-    table.whole(figures.and_then(|figures| figures.counts.failed));
-    table.whole(figures.and_then(|figures| Some(figures.counts.prompt_tokens?.0)));
+    table.number(figures.and_then(|figures| figures.counts.failed));
+    table.number(figures.and_then(|figures| Some(figures.counts.prompt_tokens?.0)));
     table.number(value(Metric::PER_GPU));
     table.number(value(Metric::COST));
     table.text(&means.map(|metric| metric.key()).collect::<Vec<_>>().join(" "));
     table.text(outcome.reason().map_or("", Text::as_str));
     table.text(&remarks.collect::<Vec<_>>().join(" | "));
     table.number(total.and_then(|total| total.deviation));
-    table.whole(total.and_then(|total| total.samples));
+    table.number(total.and_then(|total| total.samples));
     ADDED_METRICS.iter().for_each(|metric| table.number(value(*metric)));
     table.end_row()
 }
@@ -110,29 +112,14 @@ impl Table {
         if text.starts_with(['=', '+', '-', '@']) { self.field(&format!("'{text}")) } else { self.field(text) }
     }
 
-    /// As `Display` writes it, which takes several times as long.
-    fn number(&mut self, number: Option<f64>) {
-        match number {
-            None => self.field(""),
-            // Beyond this range it would have an exponent.
-            Some(number @ 1e-4..1e15) => {
-                let mut digits = zmij::Buffer::new();
-                let text = digits.format_finite(number);
-                self.field(text.strip_suffix(".0").unwrap_or(text));
-            }
-            Some(number) => self.field(&number.to_string()),
-        }
-    }
-
-    fn whole(&mut self, number: Option<impl itoa::Integer>) {
-        let mut digits = itoa::Buffer::new();
-        self.field(number.map_or("", |number| digits.format(number)));
+    fn number(&mut self, number: Option<impl std::fmt::Display>) {
+        self.field(&number.map(|number| format_compact!("{number}")).unwrap_or_default());
     }
 
     fn place(&mut self, at: Position) {
         self.field(at.phase.key());
-        self.whole(at.context.map(|tokens| tokens.0));
-        self.whole(at.load.at_once());
+        self.number(at.context.map(|tokens| tokens.0));
+        self.number(at.load.at_once());
     }
 
     fn end_row(&mut self) -> csv::Result<()> {

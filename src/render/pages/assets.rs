@@ -9,7 +9,7 @@ use crate::model::Metric;
 use crate::render::picture::palette::Paint;
 use crate::render::sheet::{Tone, heat};
 
-#[derive(Clone, Hash)]
+#[derive(Clone)]
 pub struct Asset {
     /// From the top of the site.
     pub path: String,

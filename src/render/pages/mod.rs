@@ -38,7 +38,6 @@ use crate::model::Text;
 use assets::Asset;
 
 /// What every page knows about the site.
-#[derive(Hash)]
 pub struct Site {
     pub title: String,
     /// Markdown.

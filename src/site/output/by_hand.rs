@@ -20,7 +20,7 @@ impl Output {
     }
 
     pub(super) fn is_own_not_found_page(&self, path: &str) -> bool {
-        path == NOT_FOUND_PAGE && self.manifest.is_by_hand(path, &self.content_of(path))
+        path == NOT_FOUND_PAGE && self.manifest.is_by_hand(&self.content_of(path))
     }
 
     /// Empty for a link, whose target is not the site's.
@@ -34,7 +34,7 @@ impl Output {
     pub(super) fn make_way(&self, path: &str, new: &[u8]) -> anyhow::Result<()> {
         let old = self.content_of(path);
         self.state().turnover.note(path, &old, new);
-        if !self.manifest.is_by_hand(path, &old) {
+        if !self.manifest.is_by_hand(&old) {
             return Ok(());
         }
         let mut copy = format!("{path}.edited");

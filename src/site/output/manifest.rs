@@ -1,9 +1,8 @@
 //! The list of files that builds wrote. Only these may be replaced or removed.
 //!
-//! Each has a line with its path, then a comment line with a fingerprint of its content. The first release wrote the
-//! paths alone. The seals come last.
+//! Each has a line with its path, then a comment line with a fingerprint of its content.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write as _;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -12,7 +11,6 @@ use std::sync::{Mutex, PoisonError};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::seal::{Recipe, Seal};
 use crate::catalog::SITE_MARKER;
 use crate::disk;
 
@@ -23,30 +21,25 @@ const BUILDING: &str = "# building";
 
 const LOST: &str = "# had a page: ";
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Listed {
     pub path: String,
     fingerprint: u64,
-    /// Tells a seal of other line endings, which the fingerprint ignores.
-    length: usize,
 }
 
 impl Listed {
     pub fn new(path: String, content: &[u8]) -> Self {
-        Self { path, fingerprint: fingerprint(content), length: content.len() }
+        Self { path, fingerprint: fingerprint(content) }
     }
 }
 
 #[derive(Default)]
 pub struct Manifest {
     path: PathBuf,
-    /// Without the seals.
     text: String,
     listed: BTreeSet<String>,
-    seals: HashMap<Recipe, Seal>,
     /// Of whatever builds wrote. After a killed build, a file may hold either of two contents.
     fingerprints: HashSet<u64>,
-    without_fingerprint: HashSet<String>,
     /// Result files that once had a page, and that the last build could not read.
     pub lost: BTreeSet<String>,
     pub was_interrupted: bool,
@@ -66,34 +59,15 @@ impl Manifest {
         };
         let mut manifest = Self { path, ..Self::default() };
         // A line without its end was cut short, and could name some other file.
-        let mut lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n')).map(str::trim_end).peekable();
-        while let Some(line) = lines.next() {
-            if stays_inside(line) {
-                manifest.listed.insert(line.into());
-                match lines.peek().and_then(|next| u64::from_str_radix(next.strip_prefix('#')?, 16).ok()) {
-                    Some(fingerprint) => manifest.fingerprints.insert(fingerprint),
-                    None => manifest.without_fingerprint.insert(line.into()),
-                };
-            }
+        for line in text.split_inclusive('\n').filter(|line| line.ends_with('\n')).map(str::trim_end) {
+            manifest.listed.extend(stays_inside(line).then(|| line.into()));
+            manifest
+                .fingerprints
+                .extend(line.strip_prefix('#').and_then(|digits| u64::from_str_radix(digits, 16).ok()));
             manifest.lost.extend(line.strip_prefix(LOST).map(String::from));
             manifest.was_interrupted |= line == BUILDING;
         }
-        for line in text.split_inclusive('\n') {
-            match Seal::from_line(line.trim_end()) {
-                Some(seal) => manifest.seals.extend([(seal.recipe, seal)]),
-                None => manifest.text += line,
-            }
-        }
-        Ok(manifest)
-    }
-
-    pub fn seal_of(&self, recipe: Recipe) -> Option<Seal> {
-        self.seals.get(&recipe).copied()
-    }
-
-    pub fn files_in(&self, folder: &str) -> impl Iterator<Item = &str> {
-        // `0` is the character after `/`.
-        self.listed.range(format!("{folder}/")..format!("{folder}0")).map(String::as_str)
+        Ok(Self { text, ..manifest })
     }
 
     pub fn lists(&self, path: &str) -> bool {
@@ -101,10 +75,8 @@ impl Manifest {
     }
 
     /// Whether no build wrote this content of a listed file. A power cut can leave a file empty.
-    pub fn is_by_hand(&self, path: &str, content: &[u8]) -> bool {
-        !(content.is_empty()
-            || self.without_fingerprint.contains(path)
-            || self.fingerprints.contains(&fingerprint(content)))
+    pub fn is_by_hand(&self, content: &[u8]) -> bool {
+        !content.is_empty() && !self.fingerprints.contains(&fingerprint(content))
     }
 
     /// What is listed but not among the sorted `current`.
@@ -129,16 +101,13 @@ impl Manifest {
         file.write_all(lines.as_bytes())
     }
 
-    /// New seals alone are not worth a change to a site that is otherwise as it was.
-    pub fn save(&self, current: &[Listed], lost: &BTreeSet<String>, mut seals: Vec<Seal>) -> io::Result<()> {
+    pub fn save(&self, current: &[Listed], lost: &BTreeSet<String>) -> io::Result<()> {
         let head = lost.iter().fold(HEADER.to_owned(), |head, source| head + LOST + source + "\n");
-        let mut text = lines(head, current.iter());
+        let text = lines(head, current.iter());
         let appending = || self.appending.lock().unwrap_or_else(PoisonError::into_inner);
         if appending().is_none() && text == self.text {
             return Ok(());
         }
-        seals.sort_unstable();
-        text.extend(seals.iter().map(Seal::line));
         // So that the next build clears up, if this one is killed now.
         self.announce(std::iter::empty())?;
         appending().take();
@@ -147,7 +116,7 @@ impl Manifest {
 }
 
 fn lines<'a>(mut text: String, files: impl Iterator<Item = &'a Listed>) -> String {
-    for Listed { path, fingerprint, .. } in files {
+    for Listed { path, fingerprint } in files {
         let _ = writeln!(text, "{path}\n#{fingerprint:016x}");
     }
     text

@@ -4,12 +4,9 @@
 
 mod by_hand;
 mod error;
-mod file;
-mod keep;
 mod lock;
 mod manifest;
 mod overlap;
-mod seal;
 mod sources;
 mod unfinished;
 
@@ -26,16 +23,25 @@ use crate::catalog::{Catalog, Problem};
 use crate::disk;
 pub use error::OutputError;
 use error::cannot_write;
-pub use file::File;
 use lock::Lock;
 use manifest::{Listed, Manifest};
 pub use overlap::refuse_overlap;
-pub use seal::Recipe;
-use seal::Seal;
 use sources::Turnover;
 use unfinished::NewFolder;
 
 const RUNS: &str = "runs";
+
+/// A file of the site, before it is written.
+pub struct File {
+    name: String,
+    content: Vec<u8>,
+}
+
+impl File {
+    pub fn new(name: &str, content: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), content: content.into() }
+    }
+}
 
 #[derive(Default)]
 pub struct Changes {
@@ -58,7 +64,6 @@ pub struct Output {
 struct State {
     /// Every file of this build.
     current: Vec<Listed>,
-    seals: Vec<Seal>,
     changes: Changes,
     turnover: Turnover,
     /// Folders known to exist and not to be links.
@@ -124,17 +129,8 @@ impl Output {
         self.manifest.announce(files).map_err(|error| cannot_write(&self.root, error))
     }
 
-    /// As [`Self::put`], so that the next build may [`Self::keep`] the folder.
-    pub fn put_made(&self, folder: &str, recipe: Recipe, files: &[File]) -> anyhow::Result<()> {
-        self.put_files(folder, files, Some(recipe))
-    }
-
     /// Makes these files of `folder` hold this content, touching only those that differ.
     pub fn put(&self, folder: &str, files: &[File]) -> anyhow::Result<()> {
-        self.put_files(folder, files, None)
-    }
-
-    fn put_files(&self, folder: &str, files: &[File], recipe: Option<Recipe>) -> anyhow::Result<()> {
         let exists = folder.is_empty() || (self.among_new_runs(folder).is_none() && self.is_real(folder)?);
         let (mut current, mut stale) = (Vec::with_capacity(files.len()), Vec::new());
         for file in files {
@@ -164,9 +160,7 @@ impl Output {
             }
             if exists { self.replace(&stale)? } else { self.create(folder, files)? }
         }
-        let seal = recipe.filter(|_| current.len() == files.len()).map(|recipe| Seal::of(recipe, &current));
         let mut state = self.state();
-        state.seals.extend(seal);
         state.current.extend(current);
         state.changes.written.extend(stale.into_iter().map(|(listed, _)| listed.path));
         Ok(())
@@ -183,12 +177,12 @@ impl Output {
         for path in self.manifest.without(&current) {
             self.remove(path)?;
         }
-        let State { mut changes, turnover, seals, .. } = std::mem::take(&mut *self.state());
+        let State { mut changes, turnover, .. } = std::mem::take(&mut *self.state());
         changes.written.par_sort_unstable();
         changes.problems.sort();
         let lost = turnover.find_losses(catalog, problems);
         if !self.only_check {
-            self.manifest.save(&current, &lost, seals).map_err(|error| cannot_write(&self.root, error))?;
+            self.manifest.save(&current, &lost).map_err(|error| cannot_write(&self.root, error))?;
         }
         Ok(changes)
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::file::File;
+use super::File;
 use crate::disk;
 
 const SUFFIX: &str = ".speedmatrix-part";

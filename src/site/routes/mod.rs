@@ -15,9 +15,6 @@ use crate::render::pages::assets::{self, Asset};
 use crate::render::pages::{self, Site};
 use crate::render::study::Terms;
 
-/// Few enough that a thread which is done with the studies finds runs left to take.
-const RUNS_IN_A_BATCH: usize = 8;
-
 /// A run that is read. Its page waits for the studies that it links to.
 pub struct Prepared(Terms, run::Prepared);
 
@@ -58,7 +55,6 @@ pub fn write(
         history: histories.folder_of(&run.subject.slug),
     });
     let inputs: Vec<_> = inputs.collect();
-    let write_batch = |batch: &[run::Inputs]| run::write(batch, output).map(|()| batch.iter().for_each(|_| on_run()));
     let (about_all, written) = rayon::join(
         || {
             let studies = studies::write(site, &shelf.with_overview(&catalog.site, &sources), output)?;
@@ -67,7 +63,7 @@ pub fn write(
             styles_and_scripts.try_for_each(|asset| put_asset(asset.clone(), output))?;
             anyhow::Ok((studies.front_page(site, &subjects, &shards)?, studies, shards))
         },
-        || output.with_runs(|| inputs.par_chunks(RUNS_IN_A_BATCH).with_max_len(1).try_for_each(write_batch)),
+        || output.with_runs(|| inputs.par_iter().try_for_each(|run| run.write(output).map(|()| on_run()))),
     );
     let (index, studies, shards) = about_all?;
     written?;
@@ -86,10 +82,7 @@ pub fn write(
         top.push(File::new("feed.xml", pages::feed(site, base_url, &subjects)?));
     }
     top.push(File::new("index.html", index));
-    output.put("", &top)?;
-    // Freeing thousands of runs takes a while, and nothing has to wait for it.
-    rayon::spawn(move || drop(runs));
-    Ok(())
+    output.put("", &top)
 }
 
 fn put_asset(asset: Asset, output: &Output) -> anyhow::Result<()> {

@@ -1,17 +1,15 @@
 //! The files of one run.
 
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
 
 use anyhow::Context;
 
 use crate::analysis::Targets;
 use crate::catalog::{Entry, Picture};
 use crate::formats;
-use crate::model::Run;
 use crate::render::pages::{self, Illustration, Site};
 use crate::render::{self, MatrixFiles, Subject};
-use crate::site::output::{File, Output, Recipe};
+use crate::site::output::{File, Output};
 
 /// A run that is read, and waits for the studies that its page links to.
 pub struct Prepared {
@@ -43,26 +41,7 @@ pub fn run_of_page(file: &str) -> Option<&str> {
     file.strip_suffix("index.html").filter(|folder| folder.starts_with("runs/"))
 }
 
-/// Each step is taken for all the runs before the next, which keeps its code in the processor's cache.
-pub fn write(runs: &[Inputs], output: &Output) -> anyhow::Result<()> {
-    let mut stale = Vec::new();
-    for inputs in runs {
-        let folder = format!("runs/{}", inputs.run.subject.slug);
-        let mut files = vec![File::new("data.json", formats::to_json(&inputs.run.subject.run))];
-        files.extend(copies(&inputs.run.pictures)?);
-        let recipe = Recipe::of((inputs, &files));
-        if !output.keep(&folder, recipe) {
-            stale.push((inputs, folder, recipe, files));
-        }
-    }
-    for (inputs, folder, _, files) in &mut stale {
-        files.extend(inputs.render(|name| output.existing(folder, name))?);
-    }
-    stale.into_iter().try_for_each(|(_, folder, recipe, files)| output.put_made(&folder, recipe, &files))
-}
-
-/// All that a run's files are made from. They are made again only when its hash changes.
-#[derive(Hash)]
+/// All that a run's files are made from.
 pub struct Inputs<'a> {
     pub site: &'a Site,
     pub run: &'a Prepared,
@@ -72,40 +51,27 @@ pub struct Inputs<'a> {
     pub history: Option<&'a str>,
 }
 
-/// Every field is named, so that a new one cannot be forgotten.
-impl Hash for Prepared {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { subject, aliases: _, targets: Targets { min_tok_s, max_ttft_ms, statistic }, pictures } = self;
-        (&subject.slug, &subject.name, statistic).hash(state);
-        [min_tok_s, max_ttft_ms].map(|limit| limit.map(f64::to_bits)).hash(state);
-        pictures.iter().for_each(|Picture { link, name, path: _ }| (link, name).hash(state));
-        // The measurements are whole in `data.json`, which is part of the recipe.
-        let Run { title, variant, date, tags, notes, caveats, sources, setup, measurements: _ } = &subject.run;
-        (title, variant, date, tags, notes, caveats, sources).hash(state);
-        // A page shows a value as it was written, which its own hash ignores.
-        setup.iter().for_each(|param| (param.key(), param.label(), param.group(), param.value.text()).hash(state));
-    }
-}
-
 impl Inputs<'_> {
-    /// `existing` gives what the last build wrote under a name.
-    fn render(&self, existing: impl Fn(&str) -> Option<Vec<u8>>) -> anyhow::Result<Vec<File>> {
+    pub fn write(&self, output: &Output) -> anyhow::Result<()> {
         let Self { site, run: Prepared { subject, targets, pictures, .. }, studies, history } = *self;
+        let folder = format!("runs/{}", subject.slug);
         let matrix = MatrixFiles::of(subject);
         let shown = pictures.iter().map(|picture| Illustration { target: &picture.link, file: &picture.name });
         let beside = pages::Beside { frame_height: matrix.frame_height(), pictures: shown.collect(), studies, history };
         let mut files = vec![
             File::new("index.html", pages::run(site, subject, *targets, &beside)?),
+            File::new("data.json", formats::to_json(&subject.run)),
             File::new("data.csv", render::csv(std::slice::from_ref(subject))?),
             File::new("badge.svg", render::badge(subject)?),
         ];
         files.extend(matrix_files(&matrix)?);
+        files.extend(copies(pictures)?);
         if site.base_url.is_some() {
             let card = matrix.card();
-            let drawn = existing("card.png").filter(|png| card.is_drawn_in(png));
+            let drawn = output.existing(&folder, "card.png").filter(|png| card.is_drawn_in(png));
             files.push(File::new("card.png", drawn.map_or_else(|| card.draw(), Ok)?));
         }
-        Ok(files)
+        output.put(&folder, &files)
     }
 }
 

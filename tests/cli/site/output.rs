@@ -25,11 +25,10 @@ fn watch(project: &Project) -> impl Fn() -> Vec<String> {
     }
 }
 
-/// Paths alone, with nothing by which to tell a change by hand.
-fn list_as_the_first_release_did(project: &Project) {
-    let list = project.read("site/.speedmatrix-files");
-    let paths: String = list.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect();
-    project.write("site/.speedmatrix-files", paths);
+/// As if an earlier build had written the file.
+fn list_content(project: &Project, content: &str) {
+    let fingerprint = format!("#{:016x}\n", xxhash_rust::xxh3::xxh3_64(content.as_bytes()));
+    project.write("site/.speedmatrix-files", project.read("site/.speedmatrix-files") + &fingerprint);
 }
 
 #[test]
@@ -58,7 +57,7 @@ fn no_page_is_stale_after_a_result_setting_or_note_changes() {
     .enumerate()
     {
         if file.starts_with("site/") {
-            list_as_the_first_release_did(&project);
+            list_content(&project, &content);
         }
         project.write(file, content);
         project.run(&[&BASE_URL[..], &["--check"]].concat()).exits(1).says("out of date");
@@ -200,7 +199,6 @@ fn a_file_that_had_a_page_and_now_holds_no_result_is_damage_until_it_is_restored
     let project = project_of(&["a"]);
     project.write("results/deep/b.jsonl", project.read("results/a.json")).write("results/leaks.jsonl", "");
     project.run(&["build"]).exits(0).says("Built 2 runs");
-    list_as_the_first_release_did(&project);
     project.write("results/deep/b.jsonl", "");
     for args in [&["build", "--check"][..], &["build"], &["build"]] {
         project.run(args).exits(1).says("b.jsonl: had a page").says("1 file skipped, 1 file damaged");

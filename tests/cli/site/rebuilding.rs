@@ -1,4 +1,4 @@
-//! A rebuild keeps the folders of runs that did not change, and must end as a first build does.
+//! A rebuild must end as a first build does.
 
 use std::fs;
 
