@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
+use super::merge::Merged;
 use super::problem::{Problem, Severity};
-use super::sweep::Merged;
 use super::{names, slug};
 use crate::model::Text;
 

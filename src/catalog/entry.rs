@@ -4,7 +4,7 @@ use super::file::ResultFile;
 use super::names;
 use super::notes::Picture;
 use super::settings::Targets;
-use crate::model::{Run, Text};
+use crate::model::{Run, Text, key};
 
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -23,6 +23,10 @@ pub struct Entry {
     /// A fingerprint of the setup that its files record, with what no page shows, such as the server's address.
     /// Runs with equal parameters are repeats only if this is equal too.
     pub unshown: u64,
+    /// Equal for runs that are repeats of each other. Only their figures may give a median.
+    pub sitting: usize,
+    /// Whether settings or a pattern give it, which is stronger than the model's name.
+    pub(super) states_quantization: bool,
     pub run: Run,
 }
 
@@ -44,6 +48,8 @@ impl Entry {
             },
             pictures,
             unshown: 0,
+            sitting: 0,
+            states_quantization: files.iter().any(|file| file.states(key::QUANTIZATION.0.key)),
             run,
         }
     }

@@ -75,6 +75,11 @@ impl ResultFile {
         }
     }
 
+    /// Whether its settings or its pattern give this parameter.
+    pub fn states(&self, key: &str) -> bool {
+        [&self.from_path, &self.settings.facts].iter().any(|facts| facts.setup.param(key).is_some())
+    }
+
     /// Equal for two files only if their patterns and settings allow them to be one run.
     pub fn stated_setup(&self) -> String {
         let mut stated: Vec<_> = self.settings.facts.setup.iter().map(|param| (param.key(), param.shown())).collect();

@@ -1,7 +1,7 @@
 //! A folder to runs, with their settings and addresses.
 //!
 //! Each step takes the last one's output: `find` walks the folder, `file` gives each file its settings, `read` and
-//! `printed` turn files into pieces, `sweep` groups those into runs, and `address` gives each run its slug.
+//! `printed` turn files into pieces, `merge` groups those into runs, and `address` gives each run its slug.
 
 mod address;
 mod comparison;
@@ -11,7 +11,9 @@ mod file;
 mod find;
 pub mod guess;
 mod handwritten;
+mod identity;
 mod listing;
+mod merge;
 mod names;
 mod notes;
 mod open;
@@ -22,7 +24,7 @@ mod root;
 mod settings;
 mod slug;
 mod survey;
-mod sweep;
+
 mod watch;
 
 pub use comparison::Candidate;

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::file::ResultFile;
+use super::merge::Piece;
 use super::names;
 use super::notes::Notes;
 use super::open::Source;
 use super::problem::{Problem, Severity};
-use super::sweep::Piece;
 use crate::formats::printed::{self, Printout};
 use crate::formats::{self, Contents, Part, ReadError};
 

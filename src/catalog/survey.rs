@@ -10,11 +10,10 @@ use super::copies::Copy;
 use super::entry::Entry;
 use super::file::{self, ResultFile};
 use super::find::FoundFile;
+use super::merge::{self, Piece};
 use super::open::Catalog;
 use super::problem::{Problem, Severity};
-use super::sweep::{self, Piece};
-use super::{names, printed, read};
-use crate::model::Text;
+use super::{identity, names, printed, read};
 
 pub struct Survey<T> {
     /// In slug order.
@@ -24,23 +23,16 @@ pub struct Survey<T> {
     pub copies: Vec<Copy>,
 }
 
-/// What is kept of a run that was handed over.
-struct Done<T> {
-    slug: String,
-    heading: (Text, Option<Text>),
-    answer: T,
-}
-
 /// What is left of one file after the first pass.
-struct Visited<'a, T> {
-    done: Option<Done<T>>,
+struct Visited<'a> {
+    done: Option<Entry>,
     /// The pieces that may merge, or whose address depends on other files.
     waiting: Vec<Piece<'a>>,
     problems: Vec<Problem>,
 }
 
 impl Catalog {
-    /// Reads the runs in parallel and hands each to `keep`, so that only what it returns stays in memory.
+    /// Reads the runs in parallel and hands each to `keep`.
     /// The answers come in slug order, and the problems in path order.
     pub fn visit<T: Send>(&self, keep: impl Fn(Entry) -> T + Sync) -> (Vec<T>, Vec<Problem>) {
         self.visit_for_site(&|_| Vec::new(), keep)
@@ -62,16 +54,11 @@ impl Catalog {
     }
 
     fn read<T: Send>(&self, published: Published, keep: impl Fn(Entry) -> T + Sync) -> Survey<T> {
-        let hand_over = |entry: Entry| Done {
-            slug: entry.slug.clone(),
-            heading: (entry.name.clone(), entry.run.variant.clone()),
-            answer: keep(entry),
-        };
         let (json, texts): (Vec<&FoundFile>, Vec<_>) =
             self.found.files.iter().partition(|file| self.source.expects(file));
         let mut done = Vec::with_capacity(self.expected.len());
         let (mut waiting, mut problems) = (Vec::new(), self.found.problems.clone());
-        for visited in self.read_expected(hand_over) {
+        for visited in self.read_expected() {
             done.extend(visited.done);
             waiting.extend(visited.waiting);
             problems.extend(visited.problems);
@@ -90,18 +77,19 @@ impl Catalog {
             waiting.extend(read::pieces(file, parts, &self.absolute_root, &mut problems));
         }
 
-        let mut runs = sweep::runs(waiting, &mut problems);
+        let mut runs = merge::runs(waiting, &mut problems);
         address::assign(&mut runs, &done.iter().map(|done| done.slug.clone()).collect(), published, &mut problems);
-        address::tell_apart(&mut runs, done.iter().map(|done| done.heading.clone()));
-        done.par_extend(runs.into_par_iter().map(|run| hand_over(run.entry)));
+        address::tell_apart(&mut runs, done.iter().map(|done| (done.name.clone(), done.run.variant.clone())));
+        done.extend(runs.into_iter().map(|run| run.entry));
         done.par_sort_unstable_by(|a, b| a.slug.cmp(&b.slug));
+        identity::assign(&mut done);
         problems.sort();
         problems.dedup();
-        Survey { answers: done.into_iter().map(|done| done.answer).collect(), problems, copies: printed.copies }
+        Survey { answers: done.into_par_iter().map(&keep).collect(), problems, copies: printed.copies }
     }
 
-    /// A file whose run depends on no other is handed over at once, which keeps its raw records out of memory.
-    fn read_expected<T: Send>(&self, hand_over: impl Fn(Entry) -> Done<T> + Sync) -> Vec<Visited<'_, T>> {
+    /// A file whose run depends on no other is finished at once.
+    fn read_expected(&self) -> Vec<Visited<'_>> {
         let (mut claims, mut stems) = (HashMap::<&str, usize>::new(), HashMap::<&str, usize>::new());
         for file in &self.expected {
             *claims.entry(file.claimed_slug()).or_default() += 1;
@@ -119,7 +107,7 @@ impl Catalog {
             let mut waiting = read::pieces(file, parts, &self.absolute_root, &mut problems);
             let is_final = waiting.len() == 1 && claims.get(file.claimed_slug()) == Some(&1);
             let alone = waiting.pop_if(|piece| is_final && !piece.merges());
-            Visited { done: alone.map(|piece| hand_over(named(file, piece.into_entry()))), waiting, problems }
+            Visited { done: alone.map(|piece| named(file, piece.into_entry())), waiting, problems }
         });
         visited.collect()
     }

@@ -23,6 +23,16 @@ impl Date {
         Self::within_range(clock.and_local_timezone(zone.unwrap_or(Utc.fix())).single()?)
     }
 
+    /// As the names of files have it: `2026-02-10`, `20260210_101911`, or a Unix time.
+    pub fn of_name(text: &str) -> Option<Self> {
+        let digits: String = text.chars().filter(char::is_ascii_digit).collect();
+        if digits.starts_with('1') && digits.len() == text.len() {
+            return Self::from_unix_seconds(digits.get(..10)?.parse().ok()?);
+        }
+        let digits = format!("{digits:0<14}");
+        Self::parse(&format!("{}-{}", &digits[..8], &digits[8..14])).filter(|_| digits.starts_with("20"))
+    }
+
     pub fn from_unix_seconds(seconds: f64) -> Option<Self> {
         let moment = DateTime::from_timestamp(seconds as i64, 0).filter(|_| seconds >= 1.0)?;
         Self::within_range(moment.fixed_offset())

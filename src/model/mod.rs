@@ -2,6 +2,7 @@
 
 mod date;
 pub mod engine;
+mod failure;
 mod figures;
 pub mod human;
 mod launch;
@@ -17,6 +18,8 @@ mod text;
 mod units;
 
 pub use date::Date;
+pub use engine::ModelName;
+pub use failure::Failure;
 pub use figures::{Counts, Figure, Figures};
 pub use human::ShortText;
 pub use measurement::{Measurement, Outcome, Status};
@@ -25,6 +28,6 @@ pub use position::{Load, Phase};
 pub use records::*;
 pub use redact::*;
 pub use run::{Detail, Run};
-pub use setup::{CacheState, Group, Meaning, Param, Setup, Value, key};
+pub use setup::{CacheState, Group, Meaning, Param, Role, Setup, Value, key};
 pub use text::Text;
 pub use units::{Gigabytes, Millis, Positive, Price, RequestRate, Seconds, Tokens};

@@ -28,9 +28,9 @@ impl Subject {
         let grid = Grid::of(&run);
         let labels = Labels::of(&grid.cells);
         let cautions = reasons::cautions(&run, &grid, &labels);
-        let (gpu, present) = (run.setup.text(key::GPU), run.setup.get(key::GPUS_PRESENT));
+        let (gpu, present) = (run.setup.recorded(key::GPU), run.setup.get(key::GPUS_PRESENT));
         let cards = gpu.zip(present).map(|(gpu, present)| engine::cards_among(gpu, present));
-        let hardware = hardware_name(&run.setup, gpu.map(|gpu| engine::gpu_name(gpu)), cards);
+        let hardware = hardware_name(&run.setup, run.setup.text(key::GPU).map(|gpu| engine::gpu_name(gpu)), cards);
         Self { slug, name, short_grid: sweep::shortened(&grid), hardware, labels, cautions, grid, run }
     }
 
@@ -59,7 +59,7 @@ impl Subject {
     /// With the GPU as the file spells it. Published addresses are made from this, so it may never change.
     pub fn recorded_hardware(&self) -> Option<String> {
         let setup = &self.run.setup;
-        hardware_name(setup, setup.text(key::GPU).map(Text::to_string), setup.get(key::GPUS_PRESENT))
+        hardware_name(setup, setup.recorded(key::GPU).map(Text::to_string), setup.get(key::GPUS_PRESENT))
     }
 
     /// What the title begins with: the user's own, or else the model.

@@ -37,6 +37,11 @@ fn listed(texts: &[Text]) -> Option<Vec<&str>> {
     (!texts.is_empty()).then(|| texts.iter().map(Text::as_str).collect())
 }
 
+/// What is derived depends on the folder, and is derived again wherever the file is read.
+fn stored(setup: &Setup) -> impl Iterator<Item = &Param> {
+    setup.iter().filter(|param| !param.is_derived())
+}
+
 struct WrittenRun<'a> {
     run: &'a Run,
     with_records: bool,
@@ -58,7 +63,7 @@ impl Serialize for WrittenRun<'_> {
             let section = Section::of(&run.setup, name, options);
             optional(&mut map, name, (section.known.len() + section.options.len() > 0).then_some(section))?;
         }
-        optional(&mut map, "params", run.setup.iter().next().map(|_| Params(&run.setup)))?;
+        optional(&mut map, "params", stored(&run.setup).next().map(|_| Params(&run.setup)))?;
         let cells = run.measurements.iter().map(|cell| WrittenCell::of(cell, self.with_records));
         map.serialize_entry("measurements", &cells.collect::<Vec<_>>())?;
         map.end()
@@ -82,8 +87,10 @@ impl<'a> Section<'a> {
             |param: &'a Param| param.known().filter(|known| known.path.0 == name).map(|known| (known.path.1, param));
         let options = options.into_iter().flat_map(|group| setup.options(group));
         Self {
-            known: setup.iter().filter_map(field).collect(),
-            options: options.map(|param| WrittenOption { name: param.label(), value: param.value.text() }).collect(),
+            known: stored(setup).filter_map(field).collect(),
+            options: options
+                .map(|param| WrittenOption { name: param.label(), value: param.recorded().text() })
+                .collect(),
         }
     }
 }
@@ -93,9 +100,9 @@ impl Serialize for Section<'_> {
         let mut map = out.serialize_map(None)?;
         for (field, param) in &self.known {
             let is_whole = param.known().is_some_and(|known| matches!(known.kind, Kind::Count | Kind::Tokens));
-            match param.value.number() {
+            match param.recorded().number() {
                 Some(amount) if !is_whole => map.serialize_entry(field, &amount)?,
-                _ => map.serialize_entry(field, &param.value)?,
+                _ => map.serialize_entry(field, param.recorded())?,
             }
         }
         optional(&mut map, "options", Some(&self.options).filter(|options| !options.is_empty()))?;
@@ -108,7 +115,7 @@ struct Params<'a>(&'a Setup);
 
 impl Serialize for Params<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_map(self.0.iter().map(|param| (param.key(), &param.value)))
+        out.collect_map(stored(self.0).map(|param| (param.key(), param.recorded())))
     }
 }
 

@@ -3,8 +3,8 @@
 use crate::formats::draft::Draft;
 use crate::formats::json::{Number, Object};
 use crate::formats::words::whole;
-use crate::model::engine::{file_name, gguf_name, gpus_present, is_quantization};
-use crate::model::{Date, Setup, Text, key};
+use crate::model::engine::{billions, file_name, gguf_name, gpus_present, is_quantization};
+use crate::model::{Date, Gigabytes, Setup, Text, key};
 
 /// The fields that [`describe`] reads, apart from options.
 pub const FIELDS: &str = "build_commit build_number cpu_info gpu_info backends model_filename model_type test_time";
@@ -15,6 +15,9 @@ pub fn describe(draft: &mut Draft, row: &Object) {
     draft.model(path.as_deref().map(gguf_name).or(model_type.as_deref().map(architecture_and_size)));
     draft.private("model_filename", path.as_ref());
     draft.known(key::QUANTIZATION, "Quantization", quantization(path.as_deref(), model_type.as_deref()));
+    let billions = |field| row.scalar(field).and_then(|amount| billions(&amount));
+    draft.run.setup.set(key::PARAMETERS_B, billions("model_n_params"));
+    draft.run.setup.set(key::WEIGHTS_GB, billions("model_size").and_then(Gigabytes::new));
     draft.run.date = row.scalar("test_time").and_then(|time| Date::parse(&time));
 
     let hardware = hardware(row);

@@ -22,6 +22,70 @@ pub fn from_mib(mib: f64) -> Option<Gigabytes> {
     Gigabytes::new((mib / 1024.0).round())
 }
 
+/// What a GPU's name says.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct GpuName {
+    /// See [`gpu_name`].
+    pub name: String,
+    /// People write it into the name: `2x RTX 4090`.
+    pub count: Option<u32>,
+}
+
+impl GpuName {
+    pub fn of(recorded: &str) -> Self {
+        let is_times = |c| matches!(c, 'x' | 'X' | '×');
+        let number = |text: &str| text.trim().parse::<u32>().ok().filter(|count| (1..=128).contains(count));
+        let before = recorded.split_once(is_times).and_then(|(count, name)| Some((number(count)?, name)));
+        let after = || {
+            let (name, count) = recorded.rsplit_once(is_times).filter(|(name, _)| name.ends_with(' '))?;
+            Some((number(count)?, name))
+        };
+        let counted = before.or_else(after).filter(|(_, name)| !name.trim().is_empty() && !name.contains('+'));
+        Self { name: gpu_name(counted.map_or(recorded, |(_, name)| name)), count: counted.map(|(count, _)| count) }
+    }
+
+    /// Equal for all spellings, such as `GeForce RTX 4090` and `rtx4090`.
+    pub fn identity(&self) -> String {
+        let name = self.name.to_lowercase();
+        let words = name.split(|c: char| !c.is_alphanumeric() && c != '+');
+        let is_brand = |word: &str| ["geforce", "tesla", "radeon", "instinct", "intel", "graphics"].contains(&word);
+        let is_generic = self.is_generic();
+        words.filter(|word| is_generic || !is_brand(word)).collect()
+    }
+
+    /// What a driver calls a chip that it does not know.
+    pub fn is_generic(&self) -> bool {
+        ["Radeon Graphics", "Intel Graphics", "Graphics Device"].contains(&self.without_chip())
+    }
+
+    fn without_chip(&self) -> &str {
+        self.name.split(" (").next().unwrap_or(&self.name)
+    }
+
+    /// Whether this generic name could be a driver's for the named GPU.
+    pub fn may_stand_for(&self, named: &Self) -> bool {
+        const SMALL_CHIPS: [&str; 9] =
+            ["RENOIR", "RAVEN", "RAPHAEL", "REMBRANDT", "PHOENIX", "GFX90C", "GFX1035", "GFX1036", "GFX1103"];
+        let maker = |name: &str| {
+            let name = name.to_lowercase();
+            let has = |words: &[&str]| name.split(' ').any(|word| words.contains(&word));
+            (has(&["radeon", "instinct", "rx"]), has(&["intel", "arc"]))
+        };
+        let is_small = SMALL_CHIPS.iter().any(|chip| self.name.contains(chip));
+        maker(&self.name) == maker(&named.name) && (!is_small || is_integrated(&named.name))
+    }
+}
+
+/// Without trade marks, clock rate and number of cores.
+pub fn cpu_name(recorded: &str) -> String {
+    let plain = recorded.replace("(R)", "").replace("(TM)", "");
+    let model = plain.split(" @ ").next().unwrap_or(&plain).split_whitespace();
+    let is_filler =
+        |word: &&str| ["CPU", "Processor"].contains(word) || word.ends_with("-Core") || word.ends_with("-Cores");
+    let words: Vec<&str> = model.filter(|word| !is_filler(word)).collect();
+    if words.is_empty() { recorded.into() } else { words.join(" ") }
+}
+
 /// One spelling for display and grouping: without vendor or driver, and without the processor's own graphics when a
 /// card stands beside them. `recorded` may list several models, joined by ` + `.
 pub fn gpu_name(recorded: &str) -> String {

@@ -4,6 +4,6 @@ mod gpus;
 mod sglang;
 mod weights;
 
-pub use gpus::{cards_among, from_mib, gpu_name, gpus_present};
+pub use gpus::{GpuName, cards_among, cpu_name, from_mib, gpu_name, gpus_present};
 pub use sglang::{SGLANG_OPTIONS, SglangLayout};
-pub use weights::{Weights, file_name, gguf_name, is_quantization};
+pub use weights::{ModelName, Weights, billions, file_name, gguf_name, is_quantization};

@@ -1,5 +1,135 @@
 //! What the name or path of a model's weights tells. Its folders may name a person or a company, and are dropped.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+/// What a model's name is made of.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ModelName {
+    /// Without publisher or folder, extension and shard number: `Qwen3-8B-UD-Q4_K_XL`.
+    pub short: String,
+    /// Also without the words for a quantization or a file format: `Qwen3-8B`.
+    pub base: String,
+    /// `Q4_K_XL`
+    pub quantization: Option<String>,
+}
+
+impl ModelName {
+    pub fn of(name: &str) -> Self {
+        let hub = hub_folder(name).map(|(model, _)| model);
+        let short = short_name(hub.as_deref().unwrap_or(name));
+        // A name that is nothing else, or that begins like a quantization, keeps its first word.
+        let words: Vec<_> = weight_words(short).into_iter().filter(|(_, span)| span.start > 0).collect();
+        let (mut base, mut from) = (String::new(), 0);
+        for (_, span) in &words {
+            base += short[from..span.start].trim_end_matches(is_mark);
+            from = span.end;
+        }
+        base += short[from..].trim_end_matches(is_mark);
+        if base.matches('(').count() < base.matches(')').count() {
+            base = base.replacen(')', "", 1);
+        }
+        let base = if base.is_empty() { short.into() } else { base };
+        Self { short: short.into(), base, quantization: quantization(short, &words) }
+    }
+
+    /// Equal for all spellings of a name. Only between digits does a mark count, as `1.3b` is not `13b`.
+    pub fn identity(name: &str) -> String {
+        let mut identity = String::new();
+        for word in name.split(|c: char| !c.is_alphanumeric() && c != '+').filter(|word| !word.is_empty()) {
+            let is_digit = |c: char| c.is_ascii_digit();
+            if identity.ends_with(is_digit) && word.starts_with(is_digit) {
+                identity.push('-');
+            }
+            identity += &word.to_lowercase();
+        }
+        identity
+    }
+
+    /// The quantization in any text, such as a file's name or what an engine reports, in its usual spelling.
+    pub fn quantization_in(text: &str) -> Option<String> {
+        quantization(text, &weight_words(text))
+    }
+
+    /// Where a text has words for a quantization, a file format or a shard.
+    pub fn weight_words_in(text: &str) -> Vec<Range<usize>> {
+        weight_words(text).into_iter().map(|(_, span)| span).collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum WeightWord {
+    /// One of llama.cpp's types: `Q4_K_M`.
+    GgufType,
+    /// `FP8`, `AWQ`, `4bit`
+    Precision,
+    /// `GGUF`, `UD`, `00001-of-00002`
+    Packaging,
+}
+
+fn is_mark(c: char) -> bool {
+    matches!(c, '-' | '_' | '.' | ' ' | ':' | '@' | '(')
+}
+
+fn weight_words(text: &str) -> Vec<(WeightWord, Range<usize>)> {
+    const GGUF_TYPE: &str =
+        r"[it]?q[1-8](?:[-_]?(?:k(?:[-_]?(?:xxl|xl|ss|[smlt]))?|xxs|xs|nl|[sm])|[-_][01](?:_[48]_[48])?)?(?:_r[48])?";
+    const PRECISION: &str = r"bf16|fp?16|fp?32|fp[468](?:[-_](?:dynamic|block|e[45]m[23]))?|[mn][xv]fp[468](?:_moe|a16)?|int[2-8]|nf4|\d(?:\.\d+)?[-_]?(?:bits?|bpw)|w\d+a(?:fp)?\d+|awq|gptq|exl[23]|bnb|autoround";
+    const PACKAGING: &str = r"gguf|ggml|mlx|onnx|safetensors|hf|ud|i1|imatrix|imat|quantized|\d{5}-of-\d{5}";
+    static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(&format!("(?i)^(?:({GGUF_TYPE})|({PRECISION})|({PACKAGING}))(?:$|[^0-9a-z])")).ok()
+    });
+    let (mut words, mut free_from, bytes) = (Vec::new(), 0, text.as_bytes());
+    let is_start = |at: &usize| bytes[*at].is_ascii_alphanumeric() && (*at == 0 || is_mark(bytes[at - 1].into()));
+    for at in (0..bytes.len()).filter(is_start) {
+        let Some(found) = WORD.as_ref().filter(|_| at >= free_from).and_then(|word| word.captures(&text[at..])) else {
+            continue;
+        };
+        let kinds = [WeightWord::GgufType, WeightWord::Precision, WeightWord::Packaging];
+        if let Some((kind, word)) = kinds.into_iter().zip(1..).find_map(|(kind, group)| Some((kind, found.get(group)?)))
+        {
+            free_from = at + word.end();
+            words.push((kind, at..free_from));
+        }
+    }
+    words
+}
+
+/// A GGUF file is named after what it was made from, and then after its own type.
+fn quantization(text: &str, words: &[(WeightWord, Range<usize>)]) -> Option<String> {
+    let of_kind =
+        |kind| words.iter().filter(move |word| word.0 == kind).map(|(_, span)| text[span.clone()].to_uppercase());
+    if let Some(name) = of_kind(WeightWord::GgufType).next_back() {
+        let name = name.replace('-', "_");
+        let (bits, size) = name.split_at(name.find(|c: char| c.is_ascii_digit())? + 1);
+        let size = size.trim_start_matches('_');
+        return Some(match size.strip_prefix('K') {
+            _ if size.is_empty() => bits.into(),
+            Some(rest) if bits.starts_with('Q') && rest.starts_with(char::is_alphabetic) => format!("{bits}_K_{rest}"),
+            _ => format!("{bits}_{size}"),
+        });
+    }
+    let usual = |name: String| match name.find("BIT").or(name.find("BPW")) {
+        Some(unit) => name[..unit].trim_end_matches(is_mark).to_owned() + &name[unit..unit + 3].to_lowercase(),
+        None => name.replace("_MOE", ""),
+    };
+    let mut names: Vec<String> = of_kind(WeightWord::Precision).map(usual).collect();
+    names.dedup();
+    (!names.is_empty()).then(|| names.join("-"))
+}
+
+fn short_name(name: &str) -> &str {
+    const ENDINGS: [&str; 6] = [":latest", ".gguf", ".safetensors", ".bin", ".onnx", ".llamafile"];
+    let name = file_name(name.trim());
+    let without = |ending: &str| {
+        let (rest, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        (end.eq_ignore_ascii_case(ending) && !rest.is_empty()).then_some(rest)
+    };
+    gguf_name(ENDINGS.into_iter().find_map(without).unwrap_or(name))
+}
+
 /// Raw text, which has yet to be redacted.
 pub struct Weights {
     pub model: String,
@@ -22,6 +152,26 @@ impl Weights {
     }
 }
 
+/// A count of bytes or of parameters in billions, to the digits that tables print: `55.79 GiB`, `135M`, `8030261248`.
+pub fn billions(amount: &str) -> Option<f64> {
+    const UNITS: [(&str, f64); 9] = [
+        ("", 1e-9),
+        ("B", 1.0),
+        ("M", 1e-3),
+        ("T", 1e3),
+        ("GB", 1.0),
+        ("MB", 1e-3),
+        ("GiB", 1.073_741_824),
+        ("MiB", 1.048_576e-3),
+        ("TiB", 1_099.511_627_776),
+    ];
+    let (number, unit) = amount.split_at(amount.find(char::is_alphabetic).unwrap_or(amount.len()));
+    let (_, scale) = UNITS.iter().find(|(name, _)| *name == unit.trim())?;
+    let billions = number.trim().replace(',', ".").parse::<f64>().ok()? * scale;
+    let steps = if billions < 1.0 { 1000.0 } else { 100.0 };
+    Some((billions * steps).round() / steps).filter(|billions| billions.is_normal() && *billions > 0.0)
+}
+
 /// Of a path on any system.
 pub fn file_name(path: &str) -> &str {
     path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
@@ -42,16 +192,13 @@ pub fn is_quantization(word: &str) -> bool {
 
 /// `Qwen3-8B` and `UD-Q4_K_XL` from `Qwen3-8B-UD-q4_k_xl`.
 fn split_quantization(name: &str) -> (&str, Option<String>) {
+    let ends_name = |(kind, span): &(_, Range<usize>)| *kind != WeightWord::Packaging && span.end == name.len();
+    let Some((_, span)) = weight_words(name).pop().filter(ends_name).filter(|(_, span)| span.start > 0) else {
+        return (name, None);
+    };
     let upper = name.to_ascii_uppercase();
-    let last_word = upper.rfind(['-', '.']).unwrap_or(0);
-    let mut separators = upper.match_indices(['-', '.', '_']).map(|(at, _)| at);
-    match separators.find(|at| *at > 0 && *at >= last_word && is_quantization(&upper[at + 1..])) {
-        Some(at) => {
-            let at = upper[..at].strip_suffix("-UD").map_or(at, str::len);
-            (&name[..at], Some(upper[at + 1..].into()))
-        }
-        None => (name, None),
-    }
+    let at = upper[..span.start - 1].strip_suffix("-UD").map_or(span.start - 1, str::len);
+    (&name[..at], Some(upper[at + 1..].into()))
 }
 
 /// The model and revision in a path of the Hugging Face cache, `models--owner--name/snapshots/REVISION`.

@@ -4,7 +4,7 @@ pub mod key;
 mod param;
 mod value;
 
-pub use key::{CacheState, Group};
+pub use key::{CacheState, Group, Role};
 pub use param::Param;
 pub use value::{Meaning, Value};
 
@@ -19,6 +19,15 @@ pub struct Setup(Vec<Param>);
 impl Setup {
     pub fn iter(&self) -> impl Iterator<Item = &Param> {
         self.0.iter()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Param> {
+        self.0.iter_mut()
+    }
+
+    /// The parameters that tell setups apart: all but the descriptions.
+    pub fn telling(&self) -> impl Iterator<Item = &Param> {
+        self.iter().filter(|param| param.role() != Role::Description)
     }
 
     pub fn param(&self, key: &str) -> Option<&Param> {
@@ -37,6 +46,25 @@ impl Setup {
         self.value(key.0.key).map(Value::text)
     }
 
+    /// As [`Setup::text`], before any better name was given to it.
+    pub fn recorded(&self, key: Key<Text>) -> Option<&Text> {
+        self.param(key.0.key).filter(|param| !param.is_derived()).map(|param| param.recorded().text())
+    }
+
+    /// Fills a key that has no value yet.
+    pub fn derive<T: Typed>(&mut self, key: Key<T>, value: Option<T>) {
+        let value = value.filter(|_| self.param(key.0.key).is_none());
+        self.extend(value.map(|value| Param::of_known(key.0, value.into_value()).derived()));
+    }
+
+    /// Gives the value a better name, or fills the key if it has none.
+    pub fn rename(&mut self, key: Key<Text>, name: Text) {
+        match self.0.iter_mut().find(|param| param.key() == key.0.key) {
+            Some(param) => param.rename(Value::of_text(name)),
+            None => self.derive(key, Some(name)),
+        }
+    }
+
     /// Does nothing if the value is missing, so what was known stays known.
     pub fn set<T: Typed>(&mut self, key: Key<T>, value: Option<T>) {
         self.extend(value.map(|value| Param::of_known(key.0, value.into_value())));
@@ -50,7 +78,7 @@ impl Setup {
     /// A parameter that is there already keeps its name and place, and takes the new value.
     pub fn insert(&mut self, param: Param) {
         match self.0.iter_mut().find(|own| own.key() == param.key()) {
-            Some(own) => own.value = param.value,
+            Some(own) => own.take_value_of(param),
             None => self.0.insert(self.0.partition_point(|own| own.rank() <= param.rank()), param),
         }
     }

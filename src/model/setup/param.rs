@@ -1,6 +1,6 @@
 //! One named value of a setup.
 
-use super::key::{self, Group, Kind, Known};
+use super::key::{self, Group, Kind, Known, Role};
 use super::value::Value;
 use crate::model::human;
 use crate::model::text::Text;
@@ -9,6 +9,10 @@ use crate::model::text::Text;
 pub struct Param {
     name: Name,
     pub value: Value,
+    /// What the value was called before it got a better name, starting with what was recorded.
+    former: Vec<Value>,
+    is_derived: bool,
+    is_description: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,8 +22,22 @@ enum Name {
 }
 
 impl Param {
+    fn new(name: Name, value: Value) -> Self {
+        Self { name, value, former: Vec::new(), is_derived: false, is_description: false }
+    }
+
     pub fn of_known(known: &'static Known, value: Value) -> Self {
-        Self { name: Name::Known(known), value }
+        Self::new(Name::Known(known), value)
+    }
+
+    /// Marks it as worked out from the rest of the run, so that it is not stored as if a file had recorded it.
+    pub fn derived(self) -> Self {
+        Self { is_derived: true, ..self }
+    }
+
+    /// Marks it as one that never tells setups apart, whatever its key.
+    pub fn described(self) -> Self {
+        Self { is_description: true, ..self }
     }
 
     /// An option that a file or a launch command records under a name of its own. `None` when either is blank.
@@ -35,7 +53,7 @@ impl Param {
             }
             key => (key, Value::parse(value)),
         };
-        Some(Self { name: Name::Other { key: key.into(), label, group }, value })
+        Some(Self::new(Name::Other { key: key.into(), label, group }, value))
     }
 
     /// A parameter that a person states, which may be a known one. The error completes "must be".
@@ -45,7 +63,7 @@ impl Param {
             return known.kind.parse(value).map(|value| Self::of_known(known, value)).ok_or(known.kind.expected());
         }
         let value = Value::parse(Text::value_of(name, value).ok_or("a number, true, false or text")?);
-        Ok(Self { name: Name::Other { label: Text::new(&key), key: key.into(), group: Group::Custom }, value })
+        Ok(Self::new(Name::Other { label: Text::new(&key), key: key.into(), group: Group::Custom }, value))
     }
 
     /// What users type to mean it.
@@ -71,6 +89,45 @@ impl Param {
         }
     }
 
+    pub fn role(&self) -> Role {
+        match &self.name {
+            _ if self.is_description => Role::Description,
+            Name::Known(known) => known.role,
+            // These change from one start of a server to the next.
+            Name::Other { key, group: Group::Launch, .. } if matches!(&**key, "port" | "host" | "name") => {
+                Role::Description
+            }
+            Name::Other { key, group, .. } => {
+                key::listed_role(key).unwrap_or(if *group == Group::Method { Role::Test } else { Role::Setting })
+            }
+        }
+    }
+
+    pub fn is_derived(&self) -> bool {
+        self.is_derived
+    }
+
+    /// The value as its file or its settings have it. Addresses are made from this.
+    pub fn recorded(&self) -> &Value {
+        self.former.first().unwrap_or(&self.value)
+    }
+
+    /// Every name that the value has had, any of which may be typed to mean it.
+    pub fn names(&self) -> impl Iterator<Item = &Value> {
+        self.former.iter().chain([&self.value])
+    }
+
+    pub fn rename(&mut self, name: Value) {
+        if name.text() != self.value.text() {
+            self.former.push(std::mem::replace(&mut self.value, name));
+        }
+    }
+
+    /// Keeps its own name and place.
+    pub(super) fn take_value_of(&mut self, other: Self) {
+        (self.value, self.former, self.is_derived) = (other.value, other.former, other.is_derived);
+    }
+
     pub fn known(&self) -> Option<&'static Known> {
         if let Name::Known(known) = self.name { Some(known) } else { None }
     }
@@ -81,6 +138,7 @@ impl Param {
             (Some(Kind::Count), Some(count)) => human::count(count as u64),
             (Some(Kind::Tokens), Some(count)) => human::counted(count as usize, "token"),
             (Some(Kind::Gigabytes), Some(size)) => human::plain(size) + " GB",
+            (Some(Kind::Billions), Some(count)) => human::plain(count) + " B",
             (Some(Kind::Price), Some(price)) => human::money(price).into(),
             (Some(Kind::Seconds), Some(time)) => human::plain(time) + " s",
             (Some(Kind::Cache), _) => human::capitalized(self.value.text()),

@@ -37,7 +37,8 @@ impl<'a> SetupView<'a> {
             panels[panel].lines.extend(Line::of(param, setup));
         }
         panels[2].lines.extend(run.date.map(|date| Line::plain("Date", date.day())));
-        let options = setup.options(Group::Custom).chain(setup.options(Group::Engine));
+        let stated_source = setup.param(key::SOURCE.0.key).filter(|source| !source.is_derived());
+        let options = stated_source.into_iter().chain(setup.options(Group::Custom)).chain(setup.options(Group::Engine));
         Self {
             panels: panels.into_iter().filter(|panel| !panel.lines.is_empty()).collect(),
             parameters: options.map(|param| Line::plain(param.label(), param.shown())).collect(),
@@ -56,12 +57,15 @@ impl<'a> Line<'a> {
     fn of(param: &'a Param, setup: &Setup) -> Option<Self> {
         let is = |known: &key::Known| param.key() == known.key;
         let is_needless = is(key::LAUNCH_COMMAND.0)
+            || (param.is_derived() && !is(key::QUANTIZATION.0) && !is(key::GPU_COUNT.0))
             || (is(key::TOOL_VERSION.0) && setup.text(key::TOOL).is_some())
             || (is(key::GPUS_PRESENT.0) && setup.get(key::GPU_COUNT).is_some())
             || (is(key::KV_BUDGET_SOURCE.0) && setup.get(key::KV_BUDGET).is_none());
         let mut line = (!is_needless).then(|| Self::plain(param.label(), param.shown()))?;
         let repository = || setup.text(key::REPOSITORY).and_then(web_address);
-        if is(key::TOOL.0)
+        if is(key::GPU.0) {
+            line.value = param.recorded().to_string();
+        } else if is(key::TOOL.0)
             && let Some(version) = setup.text(key::TOOL_VERSION)
         {
             line.value.extend([if version.starts_with(|c: char| c.is_ascii_digit()) { " v" } else { " " }, version]);

@@ -20,9 +20,7 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn of(mut entry: Entry) -> Self {
-        // No output holds them, and every run is in memory at once.
-        entry.run.measurements.iter_mut().for_each(|measurement| measurement.records = None);
+    pub fn of(entry: Entry) -> Self {
         let targets =
             Targets::new(entry.targets.min_tok_s, entry.targets.max_ttft).with_statistic(entry.targets.statistic);
         let subject = Subject::new(entry.slug, entry.name, entry.run);

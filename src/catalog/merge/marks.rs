@@ -91,6 +91,17 @@ pub fn find(name: &str, run: &Run, known: &[Mark]) -> Vec<Mark> {
     finder.marks
 }
 
+/// Words such as `longctx32768` that give a length of the run. Unlike marks, they do not make files one run.
+pub fn context_words(name: &str, run: &Run) -> Vec<Range<usize>> {
+    let words = words(name);
+    let is_own = |length: f64| is_length(run, length) || lengths(run).any(|own| (length..=length * 2.0).contains(&own));
+    let pairs = words.windows(2).filter(|pair| pair[0].text.ends_with("ctx") && pair[1].number.is_some_and(is_own));
+    pairs
+        .filter(|pair| pair[0].text != "ctx" && !pair[0].text.starts_with("max"))
+        .map(|pair| pair[0].span.start..pair[1].span.end)
+        .collect()
+}
+
 pub fn numbers(name: &str) -> impl Iterator<Item = f64> {
     words(name).into_iter().filter_map(|word| word.number)
 }

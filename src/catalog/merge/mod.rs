@@ -7,6 +7,7 @@ mod marks;
 mod merged;
 mod piece;
 mod rows;
+mod source;
 mod stem;
 mod variant;
 

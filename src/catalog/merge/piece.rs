@@ -3,6 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::combine::combine;
+use super::source::Source;
 use super::stem::{self, Stem};
 use crate::catalog::entry::Entry;
 use crate::catalog::file::ResultFile;
@@ -63,6 +64,11 @@ impl<'a> Piece<'a> {
         let identity = setup.iter().fold(format!("{}\n{origin}", stem.path), with_fact);
 
         file.correct(&mut part.run);
+        let source = Source::of(&file.relative, &part.run);
+        part.run.setup.derive(key::SOURCE, source.text());
+        part.run.date = part.run.date.or(source.date);
+        // No output holds them, and every run is in memory at once.
+        part.run.measurements.iter_mut().for_each(|measurement| measurement.records = None);
         let is_first_of_file = index == 0;
         let keeps_path_slug = is_first_of_file && !stem.names_cell;
         Self {

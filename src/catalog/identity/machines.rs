@@ -1,0 +1,44 @@
+//! `machine`, and one name for each GPU.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::spelling::Spellings;
+use crate::model::engine::{GpuName, cpu_name};
+use crate::model::{Setup, Text, key};
+
+pub struct Machines {
+    spellings: Spellings,
+    /// The named GPU that each generic name stands for.
+    named: HashMap<String, String>,
+}
+
+impl Machines {
+    pub fn of<'a>(setups: impl Iterator<Item = &'a Setup>) -> Self {
+        let recorded: BTreeSet<&Text> = setups.filter_map(|setup| setup.text(key::GPU)).collect();
+        let mut spellings = Spellings::default();
+        recorded.into_iter().map(|gpu| GpuName::of(gpu)).for_each(|gpu| spellings.add(gpu.identity(), &gpu.name));
+        let cards: BTreeSet<&str> = spellings.all().flat_map(|gpus| gpus.split(" + ")).collect();
+        let (generic, named): (Vec<_>, Vec<_>) = cards.into_iter().map(GpuName::of).partition(GpuName::is_generic);
+        let only_match = |gpu: &GpuName| {
+            let mut matches = named.iter().filter(|named| gpu.may_stand_for(named));
+            let only = matches.next().filter(|_| matches.next().is_none())?;
+            // Drivers that name two different chips cannot both mean it.
+            let chips = generic.iter().filter(|other| other.name.contains('(') && other.may_stand_for(only));
+            (chips.count() < 2).then(|| (gpu.name.clone(), only.name.clone()))
+        };
+        Self { named: generic.iter().filter_map(only_match).collect(), spellings }
+    }
+
+    pub fn name(&self, setup: &mut Setup) {
+        if let Some(gpu) = setup.text(key::GPU).map(|gpu| GpuName::of(gpu)) {
+            let name = self.spellings.of(&gpu.identity(), &gpu.name);
+            if let Some(name) = Text::line(self.named.get(name).map_or(name, String::as_str)) {
+                setup.rename(key::GPU, name);
+            }
+            setup.derive(key::GPU_COUNT, gpu.count);
+        }
+        let (gpu, cpu) = (setup.get(key::GPU), setup.text(key::CPU).and_then(|cpu| Text::line(&cpu_name(cpu))));
+        let is_cpu_only = setup.text(key::HARDWARE_TYPE).is_some_and(|kind| kind.eq_ignore_ascii_case("CPU"));
+        setup.derive(key::MACHINE, if is_cpu_only { cpu } else { gpu.or(cpu) });
+    }
+}

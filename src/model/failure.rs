@@ -1,0 +1,62 @@
+//! Why a benchmark or a server stopped, in words of our own, so that none of a log's text is published.
+
+use super::measurement::Outcome;
+use super::text::Text;
+
+/// In the order in which one explains another: a program that runs out of memory then fails to load, or crashes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Failure {
+    OutOfMemory,
+    CouldNotLoad,
+    DeviceLost,
+    TimedOut,
+    Crashed,
+    Killed,
+    NoResult,
+}
+
+/// Each failure's words, and the signs of it in a log, in lower case and parted by `|`.
+const FAILURES: [(Failure, &str, &str); 7] = [
+    (
+        Failure::OutOfMemory,
+        "out of memory",
+        "out of memory|outofmemory|outofdevicememory|outofhostmemory|out_of_device_memory|out_of_host_memory|\
+         bad_alloc|failed to allocate|unable to allocate|cannot allocate memory|malloc failed|insufficient memory|\
+         not enough memory|no available memory|oom-kill|oomkilled|larger than the available kv cache memory",
+    ),
+    (
+        Failure::CouldNotLoad,
+        "could not load",
+        "failed to load model|error loading model|unable to load model|failed to create context|\
+         unknown model architecture",
+    ),
+    (Failure::DeviceLost, "device lost", "devicelost|device lost|device_lost|gpu hang|fallen off the bus"),
+    (Failure::TimedOut, "timed out", "timed out|timeouterror|timeout: sending signal|exit 124|code 124|status 124"),
+    (
+        Failure::Crashed,
+        "crashed",
+        "segmentation fault|core dumped|terminate called|ggml_abort|ggml_assert|ggml_print_backtrace|cuda error|\
+         rocm error|hip error|memory access fault|illegal instruction|bus error|abort trap|sigsegv|sigabrt|\
+         traceback (most recent call last)|exit 134|exit 139|code 134|code 139|status 134|status 139",
+    ),
+    (Failure::Killed, "killed", "killed|sigkill|exit 137|code 137|status 137"),
+    (Failure::NoResult, "ended without a result", ""),
+];
+
+impl Failure {
+    /// The best explanation that a log, or one line of it, gives. The least of several lines' is the log's.
+    pub fn in_log(text: &str) -> Option<Self> {
+        let text = text.to_ascii_lowercase();
+        let shows = |signs: &str| signs.split('|').any(|sign| !sign.is_empty() && text.contains(sign));
+        FAILURES.iter().find(|(_, _, signs)| shows(signs)).map(|(failure, ..)| *failure)
+    }
+
+    /// In lower case, as a cell's reason is.
+    pub fn words(self) -> &'static str {
+        FAILURES[self as usize].1
+    }
+
+    pub fn outcome(self) -> Outcome {
+        Outcome::Failed(Text::new(self.words()))
+    }
+}
