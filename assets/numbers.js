@@ -1,6 +1,6 @@
 "use strict";
 // Numbers and labels that depend on the reader's choice, as src/model/human.rs and src/render/labels.rs word them.
-/* exported showCount, showSpeed, showChange, counted, listed, contextLabels, byLoad */
+/* exported showCount, showTenths, showSpeed, showChange, counted, listed, contextLabels, byLoad */
 
 /** @param {number} value */
 function showCount(value) {

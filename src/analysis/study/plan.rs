@@ -22,7 +22,15 @@ pub struct Plan {
     #[serde(default)]
     pub base: BTreeMap<String, Words>,
     pub pick: Option<Pick>,
+    /// Parameters to show beside the figures.
+    #[serde(default)]
+    pub show: Words,
     pub chart: Option<ChartKind>,
+    /// The parameter along the foot of a scatter chart.
+    pub against: Option<String>,
+    /// The only tab to show, which a flag or a marker may name.
+    #[serde(skip)]
+    pub tab: Option<String>,
     #[serde(default)]
     pub capacity: CapacityPlan,
     /// Markdown.
@@ -50,6 +58,9 @@ impl Plan {
             "columns" => self.columns = words(),
             "tabs" => self.tabs = words(),
             "metric" => self.metric = words(),
+            "show" => self.show = words(),
+            "against" => self.against = Some(text.into()),
+            "tab" => self.tab = Some(text.into()),
             "where" => self.only.extend(pairs()?),
             "base" => self.base.extend(pairs()?),
             "capacity" => {

@@ -1,6 +1,6 @@
 //! Plain tables that GitHub, mdBook and MkDocs render alike.
 
-use crate::render::sheet::{List, Note, Sheet, Table, Tile, Tone, cautions, legend};
+use crate::render::sheet::{Kind, List, Note, Sheet, Table, Tile, Tone, cautions, legend};
 
 const MOST_COLUMNS: usize = 10;
 
@@ -43,8 +43,9 @@ impl Markdown {
             }
             self.raw("\n\n");
         }
-        self.row(std::iter::once(&table.row_axis).chain(&table.columns));
-        self.raw("|:--|").raw(&"--:|".repeat(table.columns.len())).raw("\n");
+        self.row(std::iter::once(&*table.row_axis).chain(table.columns.iter().map(|column| &*column.label)));
+        let aligned = |kind| if matches!(kind, Kind::Text | Kind::Winner) { ":--|" } else { "--:|" };
+        self.raw("|:--|").raw(&String::from_iter(table.columns.iter().map(|column| aligned(column.kind)))).raw("\n");
         let marks_best = table.rows.iter().flat_map(|row| &row.tiles).any(|tile| tile.tone == Tone::Best);
         for row in &table.rows {
             self.raw("| ").bold(&row.label);
@@ -58,6 +59,7 @@ impl Markdown {
         let mut lines = tile.lines();
         let is_bold = !only_best_is_bold || tile.tone == Tone::Best;
         let emphasis = match (tile.tone.is_word(), is_bold) {
+            _ if tile.tone == Tone::Text => "",
             (true, _) => "*",
             (false, true) => "**",
             (false, false) => "",
@@ -92,9 +94,9 @@ impl Markdown {
         self.raw("**").text(&note.term).raw(":** ").text(&note.text)
     }
 
-    fn row<'a>(&mut self, fields: impl IntoIterator<Item = &'a String>) {
+    fn row(&mut self, fields: impl IntoIterator<Item = impl AsRef<str>>) {
         for field in fields {
-            self.raw("| ").text(field).raw(" ");
+            self.raw("| ").text(field.as_ref()).raw(" ");
         }
         self.raw("|\n");
     }

@@ -21,7 +21,7 @@ pub fn write(sheet: &Sheet, width: Option<usize>) -> String {
             out += &format!("{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}\n", table.heading, table.caption);
         }
         let lines = table.rows.iter().flat_map(|row| &row.tiles).flat_map(Tile::lines);
-        let tile_width = widest(lines.chain(table.columns.iter().map(String::as_str))) + 2;
+        let tile_width = widest(lines.chain(table.columns.iter().map(|column| column.label.as_str()))) + 2;
         let label_width = widest(table.rows.iter().map(|row| row.label.as_str()).chain([table.row_axis.as_str()]));
         let fit = width.map_or(usize::MAX, |width| width.saturating_sub(label_width) / (tile_width + 1)).max(1);
         for start in (0..table.columns.len()).step_by(fit) {
@@ -42,7 +42,9 @@ fn part(table: &Table, columns: Range<usize>, label_width: usize, tile_width: us
     let mut out = format!("{}  {DIM}{}{DIM:#}\n", padded("", label_width), table.column_axis);
     out += &format!("{DIM}{}{DIM:#}", padded(&table.row_axis, label_width));
     out.extend(
-        table.columns[columns.clone()].iter().map(|head| format!(" {BOLD}{}{BOLD:#}", set_right(head, tile_width))),
+        table.columns[columns.clone()]
+            .iter()
+            .map(|head| format!(" {BOLD}{}{BOLD:#}", set_right(&head.label, tile_width))),
     );
     out.push('\n');
     for row in &table.rows {
@@ -96,6 +98,6 @@ fn style(tone: Tone) -> Style {
         Tone::Marked | Tone::Warning => AnsiColor::Yellow.on_default(),
         Tone::Error => AnsiColor::Red.on_default(),
         Tone::Skipped | Tone::Blank => DIM,
-        Tone::Neutral => Style::new(),
+        Tone::Neutral | Tone::Text => Style::new(),
     }
 }

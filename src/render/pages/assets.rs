@@ -41,17 +41,26 @@ macro_rules! asset {
 }
 
 pub static SITE_STYLES: LazyLock<Asset> = LazyLock::new(|| {
-    let written =
-        files!("base.css", "fade.css", "run.css", "lists.css", "verdicts.css", "study.css", "tones.css", "print.css");
+    let written = files!(
+        "base.css",
+        "fade.css",
+        "run.css",
+        "lists.css",
+        "verdicts.css",
+        "study.css",
+        "table.css",
+        "tones.css",
+        "print.css"
+    );
     Asset::new("assets/site.css", [written, &switch_rules(), &colour_key()].concat())
 });
-pub static RUN_SCRIPT: LazyLock<Asset> = asset!("run.js": "numbers.js", "dom.js", "capacity.js", "run.js");
-pub static INDEX_SCRIPT: LazyLock<Asset> =
-    asset!("index.js": "numbers.js", "dom.js", "runs.js", "margin.js", "arithmetic.js", "ranking.js", "index.js");
+pub static RUN_SCRIPT: LazyLock<Asset> = asset!("run.js": "numbers.js", "dom.js", "capacity.js", "share.js", "run.js");
+pub static INDEX_SCRIPT: LazyLock<Asset> = asset!("index.js": "numbers.js", "dom.js", "runs.js", "margin.js", "arithmetic.js", "ranking.js", "index.js", "table.js");
 pub static COMPARE_SCRIPT: LazyLock<Asset> =
     asset!("compare.js": "numbers.js", "dom.js", "runs.js", "margin.js", "arithmetic.js", "changes.js", "compare.js");
 pub static EMBED_SCRIPT: LazyLock<Asset> = asset!("embed.js": "embed.js");
-pub static STUDY_SCRIPT: LazyLock<Asset> = asset!("study.js": "dom.js", "study.js");
+pub static STUDY_SCRIPT: LazyLock<Asset> =
+    asset!("study.js": "numbers.js", "dom.js", "margin.js", "share.js", "table.js", "study.js");
 pub static EMBED_STYLES: LazyLock<Asset> =
     LazyLock::new(|| Asset::new("assets/embed.css", sheet_styles() + files!("embed.css", "fade.css")));
 

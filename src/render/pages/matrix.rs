@@ -4,22 +4,19 @@
 
 use super::assets;
 use super::details::{self, Figure};
-use super::tile::Face;
 use crate::analysis::{Cell, Matrix};
 use crate::model::{Better, Metric, Phase, ShortText, Statistic, Status};
 use crate::render::chart::Chart;
 use crate::render::chart::kinds::{self, Line};
 use crate::render::labels::capitalized;
 use crate::render::sheet::heat::Scale;
-use crate::render::sheet::{self, Note, Tile, Tone, load_axis, load_labels, notes, sweep};
+use crate::render::sheet::{self, Column, Note, Table, Tile, Tone, notes, sweep};
 use crate::render::subject::Subject;
 
 pub struct MatrixView {
     pub phase: Phase,
     pub choices: Vec<Choice>,
-    pub column_axis: String,
-    pub columns: Vec<String>,
-    pub rows: Vec<RowView>,
+    pub table: Table<Option<CellView>>,
     /// Speed against context, where the tiles do not show its course.
     pub charts: Vec<Chart>,
     pub notes: Vec<Note>,
@@ -42,13 +39,7 @@ pub struct Key {
     pub steps: u8,
 }
 
-pub struct RowView {
-    pub label: String,
-    pub cells: Vec<Option<CellView>>,
-}
-
 pub struct CellView {
-    pub id: ShortText,
     /// Among all the run's cells, by which scripts know it.
     pub index: usize,
     /// One for each choice, or a single word for them all.
@@ -61,17 +52,22 @@ pub struct CellView {
     pub remarks: Vec<String>,
 }
 
+pub struct Face {
+    /// That of the choice which shows it. `None` if it always shows.
+    pub number: Option<usize>,
+    pub tile: Tile,
+}
+
 impl MatrixView {
     /// `matrix` is one of those that the subject shows.
     pub fn of(subject: &Subject, matrix: &Matrix, meets_targets: impl Fn(&Cell) -> bool) -> Self {
         let metrics = offered(matrix);
         let choices: Vec<Choice> = metrics.iter().map(|metric| Choice::of(matrix, *metric)).collect();
-        let cell_view = |cell: &Cell, id: ShortText| {
+        let cell_view = |cell: &Cell| {
             let repeats = subject.repeats(cell.at);
             let faces = faces(cell, &choices, matrix.loads.len() == 1);
             let texts: Vec<_> = metrics.iter().zip(&faces).map(|(metric, face)| (*metric, &face.tile.main)).collect();
             CellView {
-                id,
                 index: subject.grid.cells.partition_point(|other| other.at < cell.at),
                 meets_targets: meets_targets(cell),
                 heading: capitalized(&subject.labels.cell(cell.at)),
@@ -82,50 +78,39 @@ impl MatrixView {
                 remarks: details::remarks(cell, repeats),
             }
         };
-        let rows = matrix.contexts.iter().enumerate().map(|(row, context)| RowView {
-            label: subject.labels.context(*context).into(),
-            cells: (matrix.loads.iter().enumerate())
-                .map(|(column, load)| Some(cell_view(matrix.get(*context, *load)?, cell_id(matrix.phase, row, column))))
-                .collect(),
-        });
-        let rows = rows.collect();
+        let mut table = sheet::run::table_of(subject, matrix, |cell| cell.map(cell_view));
+        if let [only] = matrix.loads[..] {
+            table.columns = vec![Column::figure(capitalized(&only.phrase()))];
+        }
         let whole = subject.grid.matrix(matrix.phase);
         let left_out = whole.as_ref().and_then(|whole| sweep::note(whole, matrix));
         let is_charted = matrix.loads.len() == 1 || left_out.is_some();
         Self {
             phase: matrix.phase,
             choices,
-            column_axis: load_axis(&matrix.loads),
-            columns: match matrix.loads[..] {
-                [only] => vec![capitalized(&only.phrase())],
-                _ => load_labels(&matrix.loads),
-            },
-            rows,
+            table,
             charts: whole.filter(|_| is_charted).and_then(|whole| context_chart(subject, &whole)).into_iter().collect(),
             notes: notes::merged(left_out.into_iter().chain(legend(subject, matrix, &metrics))),
         }
     }
 
     pub fn only_cell(&self) -> Option<&CellView> {
-        self.rows.first().filter(|_| self.rows.len() == 1 && self.has_bars())?.cells.first()?.as_ref()
+        self.table.rows.first().filter(|_| self.table.rows.len() == 1 && self.has_bars())?.tiles.first()?.as_ref()
     }
 
     /// `4 requests at 1K context`, for a matrix of one cell.
     pub fn place(&self) -> String {
-        format!("{} at {} context", self.columns.concat(), self.rows.first().map_or("", |row| &row.label))
+        let load = self.table.columns.first().map_or("", |column| &column.label);
+        format!("{load} at {} context", self.table.rows.first().map_or("", |row| &row.label))
     }
 
     pub fn has_bars(&self) -> bool {
-        self.columns.len() == 1
+        self.table.columns.len() == 1
     }
 
     pub fn choices_by_metric(&self) -> impl Iterator<Item = &[Choice]> {
         self.choices.chunk_by(|a, b| a.metric.bare() == b.metric.bare())
     }
-}
-
-fn cell_id(phase: Phase, row: usize, column: usize) -> ShortText {
-    ShortText::new(phase.key()) + "-" + itoa::Buffer::new().format(row) + "-" + itoa::Buffer::new().format(column)
 }
 
 /// Those that some cell has a figure for, unless they only repeat another. Never empty.
@@ -171,16 +156,16 @@ impl Choice {
 
 fn faces(cell: &Cell, choices: &[Choice], has_bar: bool) -> Vec<Face> {
     if Tone::of_status(cell.status).is_word() {
-        return vec![Face { number: None, tile: Tile::status(cell.status), bar: None }];
+        return vec![Face { number: None, tile: Tile::status(cell.status) }];
     }
-    let face = |&Choice { metric, number, scale, .. }: &Choice| Face {
-        number: Some(number),
+    let face = |&Choice { metric, number, scale, .. }: &Choice| {
         // A second figure under each of twenty metrics would double the page.
-        tile: match Metric::BASIC.contains(&metric) {
+        let tile = match Metric::BASIC.contains(&metric) {
             true => sheet::run::tile(Some(cell), metric, scale),
             false => sheet::run::bare_tile(cell, metric, scale),
-        },
-        bar: scale.filter(|_| has_bar).and_then(|scale| Some(scale.percent(cell.value(metric)?))),
+        };
+        let bar = scale.filter(|_| has_bar).and_then(|scale| Some(scale.percent(cell.value(metric)?)));
+        Face { number: Some(number), tile: Tile { bar, ..tile } }
     };
     choices.iter().map(face).collect()
 }

@@ -18,7 +18,7 @@ mod run_list;
 mod setup;
 pub(super) mod share;
 mod stats;
-mod tile;
+pub(super) mod table;
 
 use askama::Template;
 use pulldown_cmark::HeadingLevel;

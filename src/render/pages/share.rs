@@ -9,6 +9,8 @@ use crate::render::sheet::Sheet;
 const SOME_SITE: &str = "https://YOUR-SITE/";
 
 pub struct Share {
+    /// The id of its section.
+    pub anchor: String,
     /// The start of every address in the snippets, when it is only a stand-in.
     pub stand_in: Option<String>,
     pub snippets: Vec<Snippet>,
@@ -22,7 +24,12 @@ pub struct Snippet {
 impl Share {
     pub(in crate::render) fn of_run(frame: &Frame, subject: &Subject, frame_height: u32) -> Self {
         let source = subject.run.sources.first().filter(|source| !source.contains([' ', '<', '>']));
-        let mut share = Self::new(frame, "matrix.svg", frame_height, source.map(|source| format!("results/{source}")));
+        let mut share = Self::new(
+            frame,
+            ["matrix.svg", "embed.html"],
+            frame_height,
+            source.map(|source| format!("results/{source}")),
+        );
         let url = address(frame);
         share.snippets.push(Snippet { label: "Badge", code: format!("[![Peak speed]({url}badge.svg)]({url})") });
         share
@@ -30,13 +37,18 @@ impl Share {
 
     /// `sheet` is the one in the `embed.html` and the `image` beside the page.
     pub(in crate::render) fn of_sheet(frame: &Frame, sheet: &Sheet, image: &str, marker: Option<String>) -> Self {
-        Self::new(frame, image, Picture::of(std::slice::from_ref(sheet)).frame_height(), marker)
+        Self::new(frame, [image, "embed.html"], Picture::of(std::slice::from_ref(sheet)).frame_height(), marker)
     }
 
-    fn new(frame: &Frame, image: &str, height: u32, marker: Option<String>) -> Self {
+    pub(in crate::render) fn new(
+        frame: &Frame,
+        [image, embed]: [&str; 2],
+        height: u32,
+        marker: Option<String>,
+    ) -> Self {
         let url = address(frame);
         let iframe = format!(
-            r#"<iframe src="{url}embed.html" title="Speed test matrix" width="100%" height="{height}" style="border:0"></iframe>"#
+            r#"<iframe src="{url}{embed}" title="Speed test matrix" width="100%" height="{height}" style="border:0"></iframe>"#
         );
         let marker = marker.map(|target| Snippet {
             label: "Table that speedmatrix embed keeps fresh",
@@ -46,7 +58,11 @@ impl Share {
             Snippet { label: "Image in Markdown", code: format!("[![Speed test matrix]({url}{image})]({url})") },
             Snippet { label: "Frame in HTML", code: iframe },
         ];
-        Self { stand_in: frame.url().is_none().then_some(url), snippets: snippets.into_iter().chain(marker).collect() }
+        Self {
+            anchor: "embed".into(),
+            stand_in: frame.url().is_none().then_some(url),
+            snippets: snippets.into_iter().chain(marker).collect(),
+        }
     }
 }
 

@@ -116,7 +116,7 @@ impl Layout {
         }
         let corner = Block::of([(table.row_axis.as_str(), AXIS_NAME)], folding.label_width - GAP);
         let head = |head| Block::of([(head, COLUMN_HEAD)], folding.tile_width - fold::TILE_PADDING);
-        let heads: Vec<Block> = folding.heads(table, band).iter().map(String::as_str).map(head).collect();
+        let heads: Vec<Block> = folding.heads(table, band).iter().map(|column| head(column.label.as_str())).collect();
         let bottom = self.drawing.height + heads.iter().map(Block::height).fold(corner.height(), i32::max);
         corner.draw(&mut self.drawing, (MARGIN, bottom - corner.height()), Anchor::Start, Paint::Soft);
         for (column, head) in (0..).zip(&heads) {

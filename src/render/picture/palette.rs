@@ -62,6 +62,7 @@ fn tile(tone: Tone) -> ([u32; 2], [u32; 2]) {
         Tone::Worse => ([0xfcdcc0, 0x55300f], [0x4d2400, 0xffffff]),
         Tone::Neutral => ([0xf0f1f3, 0x20262f], Paint::Ink.colours()),
         Tone::Skipped => ([0xf0f1f3, 0x20262f], Paint::Soft.colours()),
+        Tone::Text => (Paint::Card.colours(), Paint::Ink.colours()),
         Tone::Blank => (Paint::Card.colours(), Paint::Soft.colours()),
     }
 }

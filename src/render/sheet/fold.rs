@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::font::Font;
-use super::{List, Row, Table, Tile, Tone};
+use super::{Column, List, Row, Table, Tile, Tone};
 
 /// The room within the margins of an embed that is 600 px wide.
 pub const COLUMN: i32 = 568;
@@ -39,7 +39,7 @@ impl Folding {
 
     pub fn of(table: &Table, width: i32) -> Self {
         let count = table.columns.len().max(1);
-        let heads = table.columns.iter().map(|head| COLUMN_HEAD.longest_word(head).min(110)).fold(36, i32::max);
+        let heads = table.columns.iter().map(|head| COLUMN_HEAD.longest_word(&head.label).min(110)).fold(36, i32::max);
         let roomy = widest(table, false, Font::width).max(heads) + 2 * TILE_PADDING;
         // A figure never wraps, and a smaller line keeps room for a time with its unit.
         let unbroken = |font: Font, text: &str| match font.width(text) {
@@ -68,7 +68,7 @@ impl Folding {
         rows.filter(|(_, tiles)| self.bands.len() == 1 || tiles.iter().any(says_something)).collect()
     }
 
-    pub fn heads<'a>(&self, table: &'a Table, band: &Range<usize>) -> &'a [String] {
+    pub fn heads<'a>(&self, table: &'a Table, band: &Range<usize>) -> &'a [Column] {
         &table.columns[band.clone()]
     }
 }
@@ -81,8 +81,13 @@ pub fn lines(tile: &Tile, is_tight: bool) -> impl Iterator<Item = (&str, Font)> 
 }
 
 fn widest(table: &Table, is_tight: bool, measure: impl Fn(Font, &str) -> i32) -> i32 {
-    let all = table.rows.iter().flat_map(|row| &row.tiles).flat_map(|tile| lines(tile, is_tight));
-    all.map(|(text, font)| measure(font, text)).max().unwrap_or(0)
+    /// All tiles are as wide as the widest, so a long name wraps instead.
+    const WIDEST_TEXT: i32 = 64;
+    let width = |tile: &Tile| {
+        let width = lines(tile, is_tight).map(|(text, font)| measure(font, text)).max().unwrap_or(0);
+        if tile.tone == Tone::Text { width.min(WIDEST_TEXT) } else { width }
+    };
+    table.rows.iter().flat_map(|row| &row.tiles).map(width).max().unwrap_or(0)
 }
 
 /// The columns of a list in bands, each column with its width. The first column leads every band.

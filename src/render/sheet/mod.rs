@@ -2,6 +2,7 @@
 
 mod compact;
 pub mod comparison;
+mod filter;
 pub mod fold;
 pub mod font;
 pub mod heat;
@@ -11,9 +12,14 @@ pub mod reasons;
 pub mod run;
 pub mod summary;
 pub mod sweep;
+mod table;
+mod winners;
+
+pub use filter::Filter;
+pub use table::{Column, Figure, Kind, Label, Row, Table, Tile};
 
 use crate::analysis::Verdict;
-use crate::model::{Load, ShortText, Status, human};
+use crate::model::{Load, Status};
 use plot::Plot;
 
 #[derive(Default)]
@@ -26,66 +32,6 @@ pub struct Sheet {
     pub lists: Vec<List>,
     pub notes: Vec<Note>,
     pub is_compact: bool,
-}
-
-/// A matrix of coloured tiles.
-#[derive(Clone, Default)]
-pub struct Table {
-    pub heading: String,
-    /// Names the metric and its unit.
-    pub caption: String,
-    pub row_axis: String,
-    pub column_axis: String,
-    pub columns: Vec<String>,
-    pub rows: Vec<Row>,
-}
-
-impl Table {
-    /// With its rows as columns.
-    pub fn turned(self) -> Self {
-        let mut rows: Vec<Row> = self.columns.into_iter().map(|label| Row { label, tiles: Vec::new() }).collect();
-        let mut columns = Vec::new();
-        for old in self.rows {
-            columns.push(old.label);
-            rows.iter_mut().zip(old.tiles).for_each(|(row, tile)| row.tiles.push(tile));
-        }
-        Self { row_axis: self.column_axis, column_axis: self.row_axis, columns, rows, ..self }
-    }
-}
-
-#[derive(Clone)]
-pub struct Row {
-    pub label: String,
-    pub tiles: Vec<Tile>,
-}
-
-#[derive(Clone)]
-pub struct Tile {
-    /// The figure, or the word that stands for it.
-    pub main: ShortText,
-    /// A second figure.
-    pub sub: ShortText,
-    /// A status or a spread that qualifies the figure.
-    pub mark: ShortText,
-    pub tone: Tone,
-}
-
-impl Tile {
-    pub fn word(word: &str, tone: Tone) -> Self {
-        Self { main: word.into(), sub: ShortText::default(), mark: ShortText::default(), tone }
-    }
-
-    pub fn blank() -> Self {
-        Self::word(human::MISSING, Tone::Blank)
-    }
-
-    pub fn status(status: Status) -> Self {
-        Self::word(status.label(), Tone::of_status(status))
-    }
-
-    pub fn lines(&self) -> impl Iterator<Item = &str> {
-        [&self.main, &self.sub, &self.mark].into_iter().map(ShortText::as_str).filter(|line| !line.is_empty())
-    }
 }
 
 /// How a tile is coloured. Its text always says the same in words or numbers.
@@ -104,6 +50,8 @@ pub enum Tone {
     Worse,
     Neutral,
     Blank,
+    /// A name or a fact beside the figures.
+    Text,
 }
 
 impl Tone {
@@ -138,12 +86,13 @@ impl Tone {
             Self::Worse => "worse",
             Self::Neutral => "even",
             Self::Blank => "blank",
+            Self::Text => "text",
         }
     }
 
     /// Whether the tile leads with a word rather than a figure.
     pub fn is_word(self) -> bool {
-        matches!(self, Self::Warning | Self::Error | Self::Skipped | Self::Blank)
+        matches!(self, Self::Warning | Self::Error | Self::Skipped | Self::Blank | Self::Text)
     }
 }
 

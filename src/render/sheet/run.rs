@@ -1,9 +1,9 @@
 //! The sheet of one run.
 
 use super::heat::Scale;
-use super::{Row, Sheet, Table, Tile, Tone, load_axis, load_labels, notes, sweep};
+use super::{Column, Row, Sheet, Table, Tile, Tone, load_axis, load_labels, notes, sweep};
 use crate::analysis::{Cell, Estimate, Matrix};
-use crate::model::{Metric, Phase, ShortText, human};
+use crate::model::{Metric, Phase, human};
 use crate::render::subject::Subject;
 
 /// Fewer figures show their course without one.
@@ -41,23 +41,29 @@ pub fn prefill_has(matrix: &Matrix, metric: Metric) -> bool {
 /// One load at several contexts reads best as a row, and so does prefill.
 fn table(subject: &Subject, matrix: &Matrix, metric: Metric) -> Table {
     let scale = Scale::of(matrix.cells, metric);
-    let row = |context: &_| Row {
-        label: subject.labels.context(*context).into(),
-        tiles: matrix.loads.iter().map(|load| tile(matrix.get(*context, *load), metric, scale)).collect(),
-    };
-    let upright = Table {
-        heading: matrix.phase.label().into(),
-        caption: caption(matrix, metric),
-        row_axis: "Context".into(),
-        column_axis: load_axis(&matrix.loads),
-        columns: load_labels(&matrix.loads),
-        rows: matrix.contexts.iter().map(row).collect(),
-    };
+    let upright = table_of(subject, matrix, |cell| tile(cell, metric, scale));
+    let upright = Table { caption: caption(matrix, metric), ..upright };
     let lies_flat = match matrix.loads.len() {
         1 if matrix.phase != Phase::Prefill => matrix.contexts.len() > 3,
         loads => matrix.phase == Phase::Prefill && (loads == 1 || matrix.contexts.len() <= 10),
     };
     if lies_flat { transposed(upright) } else { upright }
+}
+
+/// A row for each context, and a column for each load.
+pub fn table_of<T>(subject: &Subject, matrix: &Matrix, view: impl Fn(Option<&Cell>) -> T) -> Table<T> {
+    let row = |context: &_| {
+        let cells = matrix.loads.iter().map(|load| view(matrix.get(*context, *load)));
+        Row::new(subject.labels.context(*context), cells.collect())
+    };
+    Table {
+        heading: matrix.phase.label().into(),
+        row_axis: "Context".into(),
+        column_axis: load_axis(&matrix.loads),
+        columns: load_labels(&matrix.loads).into_iter().map(Column::figure).collect(),
+        rows: matrix.contexts.iter().map(row).collect(),
+        ..Table::default()
+    }
 }
 
 /// A matrix with its loads as rows.
@@ -97,9 +103,9 @@ pub fn bare_tile(cell: &Cell, metric: Metric, scale: Option<Scale>) -> Tile {
     let has_spread = cell.is_valid() && (estimate.repeats + cell.left_out > 1 || estimate.deviation.is_some());
     Tile {
         main: metric.show(estimate.value),
-        sub: ShortText::default(),
         mark: if has_spread { spread(estimate, cell.left_out).into() } else { status.into() },
         tone: scale.filter(|_| cell.is_valid()).map_or(tone, |scale| Tone::Heat(scale.step(estimate.value))),
+        ..Tile::word("", tone)
     }
 }
 

@@ -4,22 +4,18 @@ use anyhow::{bail, ensure};
 
 use super::chart::{self, Chart};
 use super::data;
-use super::page::{self, Summary};
+use super::page::{self, Summary, TabFiles};
 use super::shelf::Shelved;
-use super::view::View;
+use super::view::{Tab, View};
 use super::words::Words;
 use crate::analysis::study::Study;
-use crate::render::pages::Site;
+use crate::render::pages::{self, Site};
 use crate::render::picture::Picture;
 use crate::render::sheet::fold::COLUMN;
 use crate::render::{Format, MatrixFiles, lay_out};
 
-/// Only the overview of a very large site has more.
-const MOST_ROWS: usize = 10_000;
-const MOST_ROWS_OF_OVERVIEW: usize = 200;
-
 pub fn export(study: &Study, format: Format, is_compact: bool) -> anyhow::Result<Vec<u8>> {
-    let view = || View::of(&Words::of(study), MOST_ROWS);
+    let view = || View::of(&Words::of(study));
     match format {
         Format::Csv => data::csv(study),
         Format::Json => data::json(study, &view()),
@@ -29,15 +25,12 @@ pub fn export(study: &Study, format: Format, is_compact: bool) -> anyhow::Result
 
 /// With ANSI colours, folded to `width` columns.
 pub fn terminal(study: &Study, is_compact: bool, width: Option<usize>) -> String {
-    crate::render::export::terminal::write(
-        &View::of(&Words::of(study), MOST_ROWS).sheet().compact_if(is_compact),
-        width,
-    )
+    crate::render::export::terminal::write(&View::of(&Words::of(study)).sheet().compact_if(is_compact), width)
 }
 
 pub fn export_chart(study: &Study, format: Format) -> anyhow::Result<Vec<u8>> {
     let words = Words::of(study);
-    let Some(picture) = picture(&View::of(&words, 0), &charts(&words)) else {
+    let Some(picture) = first_picture(&View::of(&words), &charts(&words)) else {
         bail!(
             "this study has no chart: no two of its valid cells can be set against each other, or its chart is \"none\""
         );
@@ -51,34 +44,48 @@ fn charts(words: &Words) -> Vec<Vec<Chart>> {
     words.study.tables.iter().map(|(table, outcome)| chart::charts(words, table, outcome)).collect()
 }
 
-/// The charts of the first tab that has any, apart from bars that only sum up its lines.
-fn picture(view: &View, charts: &[Vec<Chart>]) -> Option<Picture> {
-    let (tab, charts) = view.tabs.iter().zip(charts).find(|(_, charts)| !charts.is_empty())?;
+fn first_picture(view: &View, charts: &[Vec<Chart>]) -> Option<Picture> {
+    view.tabs.iter().zip(charts).find_map(|(tab, charts)| picture(view, tab, charts))
+}
+
+/// A tab's charts, apart from bars that only sum up its lines.
+fn picture(view: &View, tab: &Tab, charts: &[Chart]) -> Option<Picture> {
     let charts = charts.chunk_by(|a, b| std::mem::discriminant(&a.marks) == std::mem::discriminant(&b.marks)).next()?;
-    let title = if view.tabs.len() == 1 { view.heading() } else { format!("{} ({})", view.heading(), tab.label) };
-    let cautions =
-        view.notes.iter().filter(|note| note.is_caution).map(|note| format!(" {}: {}", note.term, note.text));
+    let title = view.heading_of(tab);
+    let cautions = tab.notes.iter().filter(|note| note.is_caution).map(|note| format!(" {}: {}", note.term, note.text));
     let text = tab.answer.text() + &cautions.collect::<String>();
     Some(Picture { drawing: chart::draw_titled(&title, &text, charts, COLUMN), title })
 }
 
-type NamedFile = (&'static str, Vec<u8>);
+type NamedFile = (String, Vec<u8>);
 
 /// The files of a study's folder, and what the rest of the site says of it.
 pub fn site_files(site: &Site, shelved: &Shelved) -> anyhow::Result<(Vec<NamedFile>, Summary)> {
     let words = Words::of(&shelved.study);
-    let (view, charts) =
-        (View::of(&words, if shelved.study.is_overview() { MOST_ROWS_OF_OVERVIEW } else { MOST_ROWS }), charts(&words));
-    let table = MatrixFiles::new(view.sheet());
-    let mut files = vec![
-        ("index.html", page::page(site, shelved, &words, (&view, &table.sheet), &charts)?.into()),
-        ("data.csv", data::csv(&shelved.study)?),
-        ("table.md", table.markdown().into()),
-        ("table.svg", table.svg()?.into()),
-        ("embed.html", table.embed_page()?.into()),
-    ];
-    if let Some(picture) = picture(&view, &charts) {
-        files.push(("chart.svg", picture.svg()?.into()));
+    let (view, charts) = (View::of(&words), charts(&words));
+    let mut files: Vec<NamedFile> = vec![("data.csv".into(), data::csv(&shelved.study)?)];
+    let mut add = |name: String, text: String| files.push((name, text.into()));
+    let mut beside = Vec::new();
+    for (tab, charts) in view.tabs.iter().zip(&charts) {
+        let suffix = if view.tabs.len() > 1 { format!("-{}", tab.slug) } else { String::new() };
+        let table = MatrixFiles::new(view.sheet_of(tab));
+        add(format!("table{suffix}.md"), table.markdown());
+        add(format!("table{suffix}.svg"), table.svg()?);
+        add(format!("embed{suffix}.html"), table.embed_page()?);
+        if let Some(picture) = picture(&view, tab, charts) {
+            add(format!("chart{suffix}.svg"), picture.svg()?);
+        }
+        beside.push(TabFiles { suffix, frame_height: table.frame_height() });
     }
+    if let [first, _, ..] = &view.tabs[..] {
+        let whole = MatrixFiles::new(view.sheet());
+        add("table.md".into(), whole.markdown());
+        add("table.svg".into(), whole.svg()?);
+        add("embed.html".into(), pages::embed(&view.sheet_of(first))?);
+        if let Some(picture) = first_picture(&view, &charts) {
+            add("chart.svg".into(), picture.svg()?);
+        }
+    }
+    add("index.html".into(), page::page(site, shelved, &words, &view, &charts, beside)?);
     Ok((files, Summary::of(shelved, view, charts.iter().flatten().next())))
 }

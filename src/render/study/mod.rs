@@ -10,6 +10,7 @@ mod reservations;
 mod shelf;
 mod survey;
 mod switches;
+mod table;
 mod view;
 mod words;
 
@@ -17,3 +18,5 @@ pub use files::{export, export_chart, site_files, terminal};
 pub use page::Summaries;
 pub use shelf::{Shelf, Shelved, Terms};
 pub use survey::survey;
+#[allow(unused_imports)]
+pub(super) use table::{table, tile};

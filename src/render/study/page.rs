@@ -7,16 +7,15 @@ use super::chart::{self, Chart};
 use super::notes;
 use super::shelf::{Shelf, Shelved};
 use super::switches::{self, Switch};
-use super::view::{TabView, View};
+use super::view::{Tab, View};
 use super::words::Words;
-use crate::analysis::study::Study;
 use crate::model::human;
 use crate::render::markdown::{self, Html};
 use crate::render::pages::share::Share;
-use crate::render::pages::{Frame, Site, assets, finish};
+use crate::render::pages::{Frame, Site, assets, finish, table};
 use crate::render::picture::drawing::{Anchor, Drawing, Stroke};
 use crate::render::picture::palette::Paint;
-use crate::render::sheet::{Sheet, Tone};
+use crate::render::sheet::Tone;
 
 /// The widths of a chart beside another, and on a phone. Scaling one to the other would make its text too small.
 const CHART_WIDTHS: [i32; 2] = [520, 320];
@@ -28,15 +27,26 @@ struct Page<'a> {
     frame: Frame<'a>,
     slug: &'a str,
     view: &'a View,
-    /// These two are by tab.
-    switches: Vec<Vec<Switch>>,
-    charts: Vec<Vec<ChartView>>,
-    has_chart_file: bool,
+    panels: Vec<Panel<'a>>,
     common: Vec<(String, String)>,
     notes: Option<Html>,
-    /// How many rows the page leaves to the CSV.
-    rows_left_out: usize,
+}
+
+/// All that the page shows of one tab.
+struct Panel<'a> {
+    tab: &'a Tab,
+    switches: Vec<Switch>,
+    table: Html,
+    charts: Vec<ChartView>,
+    suffix: String,
     share: Share,
+}
+
+/// What the page needs to know of a tab's files.
+pub struct TabFiles {
+    /// Ends their names, before the extension.
+    pub suffix: String,
+    pub frame_height: u32,
 }
 
 #[derive(Template)]
@@ -74,25 +84,35 @@ pub fn page(
     site: &Site,
     shelved: &Shelved,
     words: &Words,
-    (view, sheet): (&View, &Sheet),
+    view: &View,
     charts: &[Vec<Chart>],
+    files: Vec<TabFiles>,
 ) -> anyhow::Result<String> {
-    let study = words.study;
     let answer = view.tabs.first().map(|tab| tab.answer.text()).unwrap_or_default();
     let frame = Frame::new(site, format!("studies/{}/", shelved.slug), view.heading(), answer);
-    let marker = format!("results study={}", shelved.slug);
-    let rows = |study: &Study| study.tables.iter().map(|(table, _)| table.rows.len()).sum::<usize>();
+    let mut panels = Vec::new();
+    for (((tab, charts), switches), files) in view.tabs.iter().zip(charts).zip(switches::all(words)).zip(files) {
+        let TabFiles { suffix, frame_height } = files;
+        let only = if suffix.is_empty() { String::new() } else { format!(" tab={}", tab.slug) };
+        let marker = format!("results study={}{only}", shelved.slug);
+        let [image, embed] = [format!("table{suffix}.svg"), format!("embed{suffix}.html")];
+        let share = Share::new(&frame, [&image, &embed], frame_height, Some(marker));
+        panels.push(Panel {
+            tab,
+            switches,
+            table: table::html(&tab.table, "", frame.root())?,
+            charts: charts.iter().map(ChartView::of).collect(),
+            share: Share { anchor: format!("embed{suffix}"), ..share },
+            suffix,
+        });
+    }
     finish(&Page {
-        share: Share::of_sheet(&frame, sheet, "table.svg", Some(marker)),
         frame: Frame { script: Some(&assets::STUDY_SCRIPT), ..frame },
         slug: &shelved.slug,
         view,
-        switches: switches::all(words),
-        charts: charts.iter().map(|charts| charts.iter().map(ChartView::of).collect()).collect(),
-        has_chart_file: charts.iter().any(|charts| !charts.is_empty()),
+        panels,
         common: notes::common(words),
         notes: view.own_notes.as_ref().map(|notes| markdown::to_html(notes, HeadingLevel::H3)),
-        rows_left_out: rows(study) - view.tabs.iter().map(|tab| tab.rows.len()).sum::<usize>(),
     })
 }
 
@@ -107,7 +127,7 @@ pub struct Summary {
 impl Summary {
     pub(super) fn of(shelved: &Shelved, mut view: View, chart: Option<&Chart>) -> Self {
         view.tabs.truncate(2);
-        view.tabs.iter_mut().for_each(|tab| tab.shorten(ROWS_ON_FRONT, !shelved.study.is_overview()));
+        view.tabs.iter_mut().for_each(|tab| tab.table.cut_to(ROWS_ON_FRONT));
         let rows = shelved.study.tables.first().map_or(0, |(table, _)| table.rows.len());
         Self { slug: shelved.slug.clone(), view, chart: chart.map(ChartView::of), rows }
     }
@@ -116,7 +136,7 @@ impl Summary {
         format!("studies/{}/", self.slug)
     }
 
-    fn first_tab(&self) -> Option<&TabView> {
+    fn first_tab(&self) -> Option<&Tab> {
         self.view.tabs.first()
     }
 
@@ -141,7 +161,7 @@ impl Summaries {
     pub fn new(shelf: &Shelf, studies: Vec<Summary>, overview: Option<Summary>) -> Self {
         let glance =
             shelf.glance.as_ref().filter(|study| study.tables.iter().any(|(_, won)| !won.standings.is_empty()));
-        let glance = glance.map(|study| View::of(&Words::of(study), 0));
+        let glance = glance.map(|study| View::of(&Words::of(study)));
         Self { studies, overview, glance, first_leads: shelf.first_leads }
     }
 

@@ -33,7 +33,7 @@ pub fn plan<'a>(catalog: &Catalog, sources: &[Source<'a>], problems: &mut Vec<Pr
 pub fn write(site: &Site, shelf: &Shelf, output: &Output) -> anyhow::Result<Summaries> {
     let write = |shelved: &Shelved| {
         let (files, summary) = study::site_files(site, shelved)?;
-        let files: Vec<File> = files.into_iter().map(|(name, bytes)| File::new(name, bytes)).collect();
+        let files: Vec<File> = files.into_iter().map(|(name, bytes)| File::new(&name, bytes)).collect();
         output.put(&format!("studies/{}", shelved.slug), &files)?;
         anyhow::Ok(summary)
     };

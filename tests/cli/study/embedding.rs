@@ -18,7 +18,7 @@ fn a_marker_names_a_study_or_states_its_keys() {
         ["results study=\"At load\"", "results study=at-load", "results rows=model columns=backend concurrency=8"]
     {
         let text = embedded(&project, &format!("{request} compact=true"));
-        assert!(text.contains("| **finch** | **★ 600.0** | 400.0 |"), "{text}");
+        assert!(text.contains("| **finch** | cuda | **★ 600.0** | 400.0 |"), "{text}");
         assert!(text.lines().count() <= 10, "{text}");
     }
     assert!(embedded(&project, "results study=at-load format=chart").contains("](doc-at-load-chart.svg)"));

@@ -32,19 +32,20 @@ fn unasked(project: &Project) -> Vec<String> {
 fn a_study_has_its_page_its_files_and_links_both_ways() {
     let project = backends();
     project.write("results/speedmatrix.toml", SETTINGS).run(&["build"]).exits(0);
-    let files: Vec<String> = project.files("site/studies/backends").into_keys().collect();
+    let files = project.files("site/studies/backends").into_keys();
+    let files: Vec<String> = files.filter(|file| !file.contains("request")).collect();
     assert_eq!(files, ["chart.svg", "data.csv", "embed.html", "index.html", "table.md", "table.svg"]);
     assert_links_hold(&project.files("site"));
 
     let study = page(&project, "studies/backends/");
-    assert_eq!(study.texts(".tabs > label"), ["1 request", "8 requests"]);
+    assert_eq!(study.texts("#tab-1-request .keys a"), ["1 request", "8 requests"]);
     assert_eq!(
         study.texts(".answer")[1],
         "cuda has the fastest decode, 73% ahead of vulkan, averaged over the 2 tests that both ran."
     );
     assert_eq!(study.texts("td.best b"), ["★ 100.0", "★ 50.0", "★ 600.0", "★ 240.0"]);
     assert_eq!(study.attributes("td.best a", "href")[1], "../../runs/heron-vulkan/index.html");
-    assert_eq!(study.text(".prose strong"), "580");
+    assert_eq!(study.text("#tab-8-requests .prose strong"), "580");
     assert!(project.read("site/studies/backends/table.md").contains("Driver 580."));
     assert!(Page::of_run(&project, "heron-cuda").has("a[href='../../studies/backends/index.html']"));
     assert_eq!(
@@ -64,14 +65,20 @@ fn tabs_of_two_keys_have_a_switch_each_that_keeps_the_other_where_it_can() {
     let settings = "[[study]]\nname = \"B\"\nrows = [\"backend\"]\ntabs = [\"phase\", \"context\", \"concurrency\"]";
     project.write("results/speedmatrix.toml", settings).run(&["build"]).exits(0);
     let study = page(&project, "studies/b/");
-    let switches = |tab: usize| {
-        let labels = format!("#tab-{tab} + label + .tab .keys label");
-        let choices = study.texts(&labels).into_iter().zip(study.attributes(&labels, "for"));
-        choices.map(|(value, target)| format!("{value}>{target}")).collect::<Vec<_>>().join(" ")
+    let switches = |tab: &str| {
+        let links = format!("#tab-decode-{tab} .keys a");
+        let choices = study.texts(&links).into_iter().zip(study.attributes(&links, "href"));
+        let choices = choices.map(|(value, target)| format!("{value}>{target}"));
+        choices
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace("#tab-decode-", "")
+            .replace("-context", "")
+            .replace("-requests", "")
     };
-    assert_eq!(switches(2), "0>tab-2 8K>tab-5 1>tab-1 8>tab-2");
-    assert_eq!(switches(4), "0>tab-1 8K>tab-4 1>tab-3 4>tab-4 8>tab-5");
-    assert_eq!(study.texts("#tab-4 + label + .tab .on"), ["8K", "4"]);
+    assert_eq!(switches("0-context-8-requests"), "0>0-8 8K>8k-8 1>0-1-request 8>0-8");
+    assert_eq!(switches("8k-context-4-requests"), "0>0-1-request 8K>8k-4 1>8k-1-request 4>8k-4 8>8k-8");
+    assert_eq!(study.texts("#tab-decode-8k-context-4-requests [aria-current]"), ["8K", "4"]);
 }
 
 #[test]
@@ -193,7 +200,7 @@ fn where_one_option_varies_at_a_time_a_row_names_only_that_option() {
         front.texts("#overview tbody th"),
         ["layers 32", "batch 32", "usual settings", "threads 32", "slots 32"]
     );
-    assert_eq!(front.text("#overview th.axis"), "unless stated: batch 512, layers 24, slots 1, threads 8");
+    assert_eq!(front.text("#overview thead th:first-child"), "unless stated: batch 512, layers 24, slots 1, threads 8");
     // Each of the site's own studies holds two runs in five, and so does not speak for it.
     assert!(front.text(".answer").starts_with("layers 32 has the fastest decode at 30.0 tok/s, 43% ahead of batch 32"));
 }

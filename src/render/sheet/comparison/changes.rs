@@ -37,7 +37,7 @@ impl<'a> Changes<'a> {
             let pairs =
                 loads.iter().map(|load| self.comparison.get(Position { phase, context: *context, load: *load }));
             let tiles = pairs.map(|pair| pair.map_or_else(Tile::blank, |pair| tile(pair, metric))).collect();
-            Row { label: self.labels.context(*context).into(), tiles }
+            Row::new(self.labels.context(*context), tiles)
         };
         let caption = |overall: Overall| {
             let cells = human::counted(overall.cells, "shared cell");
@@ -48,8 +48,9 @@ impl<'a> Changes<'a> {
             caption: self.comparison.overall(phase, metric).map_or(WORDS.caption_without_overall.into(), caption),
             row_axis: "Context".into(),
             column_axis: load_axis(&loads),
-            columns: load_labels(&loads),
+            columns: load_labels(&loads).into_iter().map(Into::into).collect(),
             rows: contexts.iter().map(row).collect(),
+            ..Table::default()
         };
         Some(if phase == Phase::Prefill && contexts.len() <= MOST_PREFILL_COLUMNS { transposed(table) } else { table })
     }
