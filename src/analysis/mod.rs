@@ -1,5 +1,6 @@
 //! Pure functions from runs to answers. Only valid measurements feed them, and nothing is interpolated.
 
+pub mod apart;
 mod capacity;
 mod comparison;
 mod economy;
@@ -12,6 +13,7 @@ mod noise;
 pub mod study;
 mod trim;
 
+pub use apart::{Label, labels, labels_of_groups, telling_keys};
 pub use capacity::*;
 pub use comparison::*;
 pub use economy::*;
