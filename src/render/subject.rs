@@ -1,7 +1,7 @@
 //! A run made ready for showing: its cells, and the words that name it.
 
 use super::labels::Labels;
-use super::sheet::{reasons, sweep};
+use super::sheet::{long, reasons};
 use crate::analysis::{Grid, Matrix, Position};
 use crate::model::{Group, Load, Measurement, Phase, Run, Setup, Text, engine, human, key};
 
@@ -31,7 +31,7 @@ impl Subject {
         let (gpu, present) = (run.setup.recorded(key::GPU), run.setup.get(key::GPUS_PRESENT));
         let cards = gpu.zip(present).map(|(gpu, present)| engine::cards_among(gpu, present));
         let hardware = hardware_name(&run.setup, run.setup.text(key::GPU).map(|gpu| engine::gpu_name(gpu)), cards);
-        Self { slug, name, short_grid: sweep::shortened(&grid), hardware, labels, cautions, grid, run }
+        Self { slug, name, short_grid: long::shortened(&grid), hardware, labels, cautions, grid, run }
     }
 
     /// The cells that a matrix shows: all of them, or a sweep's at a few of its contexts.

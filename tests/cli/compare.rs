@@ -131,7 +131,7 @@ fn a_named_comparison_gets_a_page_with_matrices_charts_and_embeds() {
     let totals: Vec<String> = page.texts(".changes .head").into_iter().filter(|head| head.contains("Total")).collect();
     assert!(totals[0].starts_with("new: Sustained decode · Total tok/s+50.0% (better)"), "{totals:?}");
     assert!(totals[1].starts_with("third: Sustained decode · Total tok/s−50.0% (worse)"));
-    assert_eq!(page.texts(".series span"), ["base", "new", "third"]);
+    assert_eq!(page.texts(".w320 [font-weight]"), ["base", "new", "third"]);
     assert!(project.read("site/compare/three-ways/matrix.svg").contains("+50.0%"));
     assert_links_hold(&project.files("site"));
 

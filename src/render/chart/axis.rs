@@ -1,79 +1,128 @@
 //! Maps values to a share of an axis, and chooses its ticks.
 
+use std::ops::Range;
+
+use plotters::coord::ranged1d::Ranged;
+use plotters::coord::types::RangedCoordf64;
+
 use crate::model::human;
 
+/// Values that all lie above this share of the highest would be one band on an axis from 0.
+const CLOSE: f64 = 0.6;
+
 pub struct Axis {
-    pub name: &'static str,
-    pub is_log: bool,
-    low: f64,
-    high: f64,
+    name: String,
+    is_log: bool,
+    range: Range<f64>,
+    /// In rising order. One without a label is not drawn.
     ticks: Vec<(f64, String)>,
+    /// Whether lines may end at any place along it, rather than at what was measured.
+    pub(super) is_round: bool,
 }
 
 impl Axis {
     /// From zero to a round number, so that distances are true to ratios.
-    pub fn from_zero(name: &'static str, values: impl Iterator<Item = f64>) -> Option<Self> {
-        let most = values.reduce(f64::max)?;
-        let power = 10f64.powf((most / 5.0).log10().floor());
-        let step = [1.0, 2.0, 2.5, 5.0, 10.0].map(|digit| digit * power).into_iter().find(|step| step * 5.0 >= most)?;
-        let steps = (most / step).ceil().min(6.0) as u32;
-        let ticks = (0..=steps).map(|index| f64::from(index) * step).map(|value| (value, round_label(value)));
-        Self::new(name, false, 0.0, f64::from(steps) * step, ticks.collect())
+    pub fn from_zero(values: impl Iterator<Item = f64>) -> Option<Self> {
+        Self::round(0.0..values.reduce(f64::max)?)
+    }
+
+    /// Starts above zero if the values are too close to be told apart otherwise.
+    pub fn close(values: impl Iterator<Item = f64> + Clone) -> Option<Self> {
+        let Range { start: least, end: most } = span(values.clone())?;
+        // A little room, so that the lowest point does not read as nothing.
+        let cut = Self::round(least - 0.1 * (most - least)..most).filter(|_| least > CLOSE * most);
+        cut.or_else(|| Self::from_zero(values))
     }
 
     /// Logarithmic when the values span more than a factor of ten.
-    pub fn fitting(name: &'static str, values: impl Iterator<Item = f64> + Clone) -> Option<Self> {
-        let (least, most) = (values.clone().reduce(f64::min)?, values.clone().reduce(f64::max)?);
-        if most / least <= 10.0 {
-            return Self::from_zero(name, values);
-        }
-        let decades = least.log10().floor() as i32..=most.log10().ceil() as i32;
-        let round: Vec<f64> = decades.flat_map(|power| [1.0, 3.0].map(|digit| digit * 10f64.powi(power))).collect();
+    pub fn fitting(values: impl Iterator<Item = f64> + Clone) -> Option<Self> {
+        let Range { start: least, end: most } = span(values.clone())?;
+        if most / least > 10.0 && least > 0.0 { Self::logarithmic(values) } else { Self::from_zero(values) }
+    }
+
+    pub fn logarithmic(values: impl Iterator<Item = f64> + Clone) -> Option<Self> {
+        let Range { start: least, end: most } = span(values).filter(|span| span.start > 1e-9 && span.end < 1e15)?;
+        let digits: &[f64] = match most / least {
+            ..50.0 => &[1.0, 2.0, 5.0],
+            ..2000.0 => &[1.0, 3.0],
+            _ => &[1.0],
+        };
+        let round: Vec<f64> =
+            (-9..=15).flat_map(|power| digits.iter().map(move |digit| digit * 10f64.powi(power))).collect();
         let first = round.iter().rposition(|value| *value <= least)?;
-        let last = round.iter().position(|value| *value >= most)?;
-        let ticks = round.get(first..=last)?.iter().map(|value| (*value, round_label(*value))).collect();
-        Self::new(name, true, round[first], round[last], ticks)
+        let last = round.iter().position(|value| *value >= most)?.max(first + 1);
+        let ticks = round.get(first..=last)?.iter().map(|value| (*value, label(*value, *value)));
+        Some(Self { is_round: true, ..Self::at(ticks.collect(), true)? })
     }
 
     /// With ticks at the given values, in rising order.
-    pub fn at(name: &'static str, is_log: bool, ticks: Vec<(f64, String)>) -> Option<Self> {
-        Self::new(name, is_log, ticks.first()?.0, ticks.last()?.0, ticks)
+    pub fn at(ticks: Vec<(f64, String)>, is_log: bool) -> Option<Self> {
+        let range = ticks.first()?.0..ticks.last()?.0;
+        let axis = Self { name: String::new(), is_log, range, ticks, is_round: false };
+        let length = axis.scaled(axis.range.end) - axis.scaled(axis.range.start);
+        (length.is_normal() && length > 0.0).then_some(axis)
     }
 
-    fn new(name: &'static str, is_log: bool, low: f64, high: f64, ticks: Vec<(f64, String)>) -> Option<Self> {
-        let axis = Self { name, is_log, low, high, ticks };
-        let length = axis.scaled(high) - axis.scaled(low);
-        (length.is_normal() && length > 0.0).then_some(axis)
+    /// Round numbers that cover a range. `None` for a range that plotters would hang on.
+    fn round(range: Range<f64>) -> Option<Self> {
+        let length = range.end - range.start;
+        (length.is_normal() && length > range.end * 1e-6 && (1e-9..1e15).contains(&range.end)).then_some(())?;
+        let step = match RangedCoordf64::from(range.clone()).key_points(6)[..] {
+            [first, second, ..] => second - first,
+            _ => length,
+        };
+        let (first, last) = ((range.start / step).floor() as i64, (range.end / step - 1e-9).ceil() as i64);
+        let ticks = (first..=last).map(|index| index as f64 * step).map(|value| (value, label(value, step)));
+        Some(Self { is_round: true, ..Self::at(ticks.collect(), false)? })
+    }
+
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    pub fn in_unit(mut self, unit: &str) -> Self {
+        self.ticks.iter_mut().for_each(|(_, label)| *label = format!("{label} {unit}"));
+        self
+    }
+
+    /// What stands under it, when it runs across.
+    pub(super) fn name(&self) -> String {
+        if self.is_log && !self.name.is_empty() { format!("{}, log scale", self.name) } else { self.name.clone() }
+    }
+
+    /// What a reader must know of it, when it runs up.
+    pub(super) fn remark(&self) -> Option<&'static str> {
+        (self.range.start > 0.0).then_some(if self.is_log { "Log scale." } else { "The axis does not start at 0." })
     }
 
     fn scaled(&self, value: f64) -> f64 {
         if self.is_log { value.ln() } else { value }
     }
 
-    pub fn share(&self, value: f64) -> f64 {
-        let low = self.scaled(self.low);
-        ((self.scaled(value) - low) / (self.scaled(self.high) - low)).clamp(0.0, 1.0)
+    /// From 0 to 1, whatever the value.
+    pub(super) fn share(&self, value: f64) -> f64 {
+        let low = self.scaled(self.range.start);
+        let share = (self.scaled(value) - low) / (self.scaled(self.range.end) - low);
+        if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) }
     }
 
-    /// Leaves out ticks whose labels would collide.
-    pub fn ticks(&self) -> impl Iterator<Item = (f64, &str)> {
-        let longest = self.ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(0);
-        let room = (longest as f64 * 0.024).max(0.09);
-        let mut last = f64::MIN;
-        self.ticks.iter().filter(|(_, label)| !label.is_empty()).filter_map(move |(value, label)| {
-            let share = self.share(*value);
-            (share - last >= room).then(|| {
-                last = share;
-                (share, label.as_str())
-            })
-        })
+    pub(super) fn ticks(&self) -> impl Iterator<Item = (f64, &str)> {
+        let labelled = self.ticks.iter().filter(|(_, label)| !label.is_empty());
+        labelled.map(|(value, label)| (self.share(*value), label.as_str()))
     }
 }
 
-fn round_label(value: f64) -> String {
-    match value {
-        1e6.. => human::plain(value / 1e6) + "M",
-        1e3.. => human::plain(value / 1e3) + "K",
-        _ => human::plain(value),
+fn span(values: impl Iterator<Item = f64> + Clone) -> Option<Range<f64>> {
+    Some(values.clone().reduce(f64::min)?..values.reduce(f64::max)?)
+}
+
+/// With as many digits as tell it from a value one step away.
+fn label(value: f64, step: f64) -> String {
+    match step {
+        _ if value == 0.0 => "0".into(),
+        1e6.. => human::plain((value / 1e6).round()) + "M",
+        5e3.. => human::plain((value / 1e3).round()) + "K",
+        0.99.. => human::count(value.round() as u64),
+        _ => format!("{value:.*}", (-step.log10() - 1e-6).ceil() as usize),
     }
 }

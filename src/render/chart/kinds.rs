@@ -1,4 +1,4 @@
-//! The charts that pages show.
+//! The charts of runs, alone and together.
 
 use super::{Axis, COLOURS, Chart, Point, Series};
 use crate::analysis::{Cell, Matrix};
@@ -56,16 +56,15 @@ pub fn against_load(title: String, lines: &[Line]) -> Option<Chart> {
     lines.iter().find(|line| line.valid().nth(1).is_some())?;
     let (series, remark) = series(lines, |cell, total| {
         let tooltip = [&cell.at.load.phrase(), ": ", &Metric::TOTAL.show_with_unit(total)].concat();
-        Some(Point { x: amount(cell.at.load)?, y: total, tooltip, link: None })
+        Some(Point { x: amount(cell.at.load)?, y: total, tooltip, ..Point::default() })
     });
     let mut loads: Vec<Load> = lines.iter().flat_map(Line::valid).map(|cell| cell.at.load).collect();
     loads.sort_unstable();
     loads.dedup();
     let name = if loads.first()?.rate().is_some() { "Requests per second" } else { "Requests at once" };
     let ticks = loads.into_iter().filter_map(amount).map(|amount| (amount, human::plain(amount))).collect();
-    let y = Axis::fitting("", Series::points(&series).map(|point| point.y))?;
-    let chart = Chart::draw(title, &Axis::at(name, true, ticks)?, &y, series)?;
-    Some(Chart { remark, ..chart })
+    let y = Axis::fitting(Series::heights(&series))?;
+    Some(Chart::lines(title, Axis::at(ticks, true)?.named(name), y, series).remarked(remark))
 }
 
 pub fn trade_off(lines: &[Line]) -> Option<Chart> {
@@ -74,25 +73,25 @@ pub fn trade_off(lines: &[Line]) -> Option<Chart> {
         let each = cell.value(Metric::PER_REQUEST)?;
         let tooltip =
             [&cell.at.load.phrase(), ": ", &human::speed(each), " each, ", &human::speed(total), " total"].concat();
-        Some(Point { x: each, y: total, tooltip, link: None })
+        Some(Point { x: each, y: total, tooltip, ..Point::default() })
     });
-    let x = Axis::from_zero("Per request tok/s", Series::points(&series).map(|point| point.x))?;
-    let y = Axis::from_zero("", Series::points(&series).map(|point| point.y))?;
-    Some(Chart { remark, ..Chart::draw("Total tok/s against each request's speed".into(), &x, &y, series)? })
+    let x = Axis::from_zero(Series::points(&series).map(|point| point.x))?.named("Per request tok/s");
+    let y = Axis::from_zero(Series::heights(&series))?;
+    Some(Chart::lines("Total tok/s against each request's speed".into(), x, y, series).remarked(remark))
 }
 
 pub fn against_context(title: &str, lines: &[Line], labels: &Labels, least_points: usize) -> Option<Chart> {
     lines.iter().find(|line| line.valid().count() >= least_points)?;
     let (series, remark) = series(lines, |cell, total| {
         let tooltip = labels.context_phrase(cell.at.context) + ": " + &Metric::TOTAL.show_with_unit(total);
-        Some(Point { x: cell.at.context?.0 as f64, y: total, tooltip, link: None })
+        Some(Point { x: cell.at.context?.0 as f64, y: total, tooltip, ..Point::default() })
     });
     let mut contexts: Vec<Tokens> = lines.iter().flat_map(Line::valid).filter_map(|cell| cell.at.context).collect();
     contexts.sort_unstable();
     contexts.dedup();
     let ticks = contexts.into_iter().map(|tokens| (tokens.0 as f64, labels.context(Some(tokens)).into())).collect();
-    let y = Axis::from_zero("", Series::points(&series).map(|point| point.y))?;
-    Some(Chart { remark, ..Chart::draw(title.into(), &Axis::at("Context", false, ticks)?, &y, series)? })
+    let y = Axis::from_zero(Series::heights(&series))?;
+    Some(Chart::lines(title.into(), Axis::at(ticks, false)?.named("Context"), y, series).remarked(remark))
 }
 
 /// Runs stand at equal distances, since several may share a day. The `x` of a point is its run's place in `days`.
@@ -103,8 +102,8 @@ pub fn trend(title: String, days: Vec<String>, series: Vec<Series>) -> Option<Ch
             ticks[place].1.clear();
         }
     }
-    let y = Axis::from_zero("", Series::points(&series).map(|point| point.y))?;
-    Chart::draw(title, &Axis::at("Runs, in order of date", false, ticks)?, &y, series)
+    let y = Axis::from_zero(Series::heights(&series))?;
+    Some(Chart::lines(title, Axis::at(ticks, false)?.named("Runs, in order of date"), y, series))
 }
 
 fn amount(load: Load) -> Option<f64> {
@@ -121,5 +120,5 @@ fn series(lines: &[Line], point: impl Fn(&Cell, f64) -> Option<Point>) -> (Vec<S
         colour: line.colour,
         points: line.cells.iter().map(|cell| point((*cell)?, (*cell)?.value(Metric::TOTAL)?)).collect(),
     });
-    (series.collect(), (count < drawn.len()).then(|| format!("{count} of {} lines", drawn.len())))
+    (series.collect(), (count < drawn.len()).then(|| format!("{count} of {} lines.", drawn.len())))
 }

@@ -1,115 +1,158 @@
-//! Line charts as inline SVG, laid out by plotters and coloured by the page's stylesheet.
+//! The one kind of chart. It becomes a `Drawing`, which pages, SVG and PNG paint in their own theme.
 
 mod axis;
-mod backend;
+mod bars;
 pub mod kinds;
+mod names;
+mod pen;
+mod plot;
 
 use askama::Template;
-use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 pub use axis::Axis;
-use backend::{Marker, Svg};
 
-use super::markdown::Html;
+use super::picture::drawing::{Anchor, Drawing};
+use super::picture::palette::Paint;
+use super::sheet::font::Font;
 
-const SIZE: (u32, u32) = (520, 290);
-/// As many as the stylesheet has.
+/// As many as the palette has.
 pub const COLOURS: usize = 8;
-/// More markers than this would hide their line.
-const MOST_MARKERS: usize = 40;
+
+const TEXT: Font = Font::plain(12);
+const NAME: Font = Font::bold(12);
 
 #[derive(Template)]
 #[template(path = "parts/chart.html")]
 pub struct Chart {
     pub title: String,
-    /// Says what was left out, if anything.
-    pub remark: Option<String>,
-    /// The colour and label of each series.
-    pub legend: Vec<(usize, String)>,
-    pub svg: Html,
+    /// Sentences that the reader must know, such as that lines were left out. What is odd about an axis is added.
+    pub remarks: Vec<String>,
+    pub marks: Marks,
+}
+
+pub enum Marks {
+    Lines(Plot),
+    /// Each series is named beside one of its points, where there is room. Then the name of each colour, if any.
+    Points(Plot, Vec<String>),
+    /// The best first.
+    Bars(Vec<Bar>),
+}
+
+pub struct Plot {
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
 }
 
 #[derive(Default)]
 pub struct Series {
     pub label: String,
-    /// Keeps one colour for one thing across charts. Without it, series are coloured in order.
+    /// Keeps one colour for one thing across charts. Without it, lines are coloured in order, and points alike.
     pub colour: Option<usize>,
     /// `None` breaks the line.
     pub points: Vec<Option<Point>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Point {
     pub x: f64,
     pub y: f64,
+    /// Of `y`.
+    pub deviation: Option<f64>,
     pub tooltip: String,
     pub link: Option<String>,
 }
 
+pub struct Bar {
+    pub label: String,
+    pub value: f64,
+    pub deviation: Option<f64>,
+    pub shown: String,
+    pub is_best: bool,
+}
+
 impl Series {
-    fn points(all: &[Self]) -> impl Iterator<Item = &Point> + Clone {
+    pub fn points(all: &[Self]) -> impl Iterator<Item = &Point> + Clone {
         all.iter().flat_map(|series| &series.points).flatten()
     }
 
-    /// In a crowded series only the points that no line shows, and the newest links.
-    fn marked(&self) -> impl Iterator<Item = &Point> {
-        let count = self.points.iter().flatten().count();
-        let stretches = self.points.split(Option::is_none);
-        let points = stretches.flat_map(|stretch| stretch.iter().flatten().map(|point| (point, stretch.len() == 1)));
-        points.enumerate().filter_map(move |(index, (point, is_alone))| {
-            let is_recent_link = point.link.is_some() && count - index <= MOST_MARKERS;
-            (count <= MOST_MARKERS || is_alone || is_recent_link).then_some(point)
+    /// What an axis must cover to show every point with its deviation.
+    pub fn heights(all: &[Self]) -> impl Iterator<Item = f64> + Clone {
+        Self::points(all).flat_map(|point| {
+            let spread = point.deviation.unwrap_or(0.0).min(point.y / 2.0);
+            [point.y - spread, point.y + spread]
         })
     }
 }
 
 impl Chart {
-    /// plotters only ever sees positions from 0 to 1, because it hangs on infinite and empty ranges.
-    pub fn draw(title: String, x: &Axis, y: &Axis, series: Vec<Series>) -> Option<Self> {
-        let mut svg = String::with_capacity(4096);
-        let colours: Vec<usize> =
-            series.iter().enumerate().map(|(index, line)| line.colour.unwrap_or(index) % COLOURS).collect();
-        let markers = series.iter().flat_map(Series::marked);
-        let markers = markers.map(|point| Marker { tooltip: &point.tooltip, link: point.link.as_deref() });
-        let area = Svg::open(&mut svg, SIZE, &title, markers.collect()).into_drawing_area();
-        let mut builder = ChartBuilder::on(&area);
-        let frame = builder.margin_top(12).margin_right(30).margin_left(62).margin_bottom(50);
-        let mut chart = frame.build_cartesian_2d(0.0..1.0, 0.0..1.0).ok()?;
-
-        let text = |text: &str, (across, down): (i32, i32), side| {
-            area.draw_text(text, &TextStyle::from(("", 12)).pos(Pos::new(side, VPos::Center)), (across, down)).ok()
-        };
-        for (share, label) in y.ticks() {
-            let ((left, down), (right, _)) = (chart.backend_coord(&(0.0, share)), chart.backend_coord(&(1.0, share)));
-            area.draw(&PathElement::new([(left, down), (right, down)], backend::GRID)).ok()?;
-            text(label, (left - 10, down + 4), HPos::Right)?;
-        }
-        for (share, label) in x.ticks() {
-            let (across, bottom) = chart.backend_coord(&(share, 0.0));
-            text(label, (across, bottom + 22), HPos::Center)?;
-        }
-        let (middle, bottom) = chart.backend_coord(&(0.5, 0.0));
-        text(x.name, (middle, bottom + 44), HPos::Center)?;
-
-        for (line, colour) in series.iter().zip(&colours) {
-            let colour = backend::series_colour(*colour);
-            let place = |point: &Point| (x.share(point.x), y.share(point.y));
-            for stretch in line.points.split(Option::is_none).filter(|stretch| stretch.len() > 1) {
-                chart.draw_series(LineSeries::new(stretch.iter().flatten().map(place), colour)).ok()?;
-            }
-            chart.draw_series(line.marked().map(|point| Circle::new(place(point), 4, colour))).ok()?;
-        }
-        let title = if y.is_log { title + ", log scale" } else { title };
-        drop(chart);
-        drop(area);
-        svg += "</svg>";
-        let legend = colours.into_iter().zip(series).map(|(colour, line)| (colour, line.label));
-        Some(Self {
-            title,
-            remark: None,
-            legend: legend.filter(|(_, label)| !label.is_empty()).collect(),
-            svg: Html(svg),
-        })
+    pub fn lines(title: String, x: Axis, y: Axis, series: Vec<Series>) -> Self {
+        Self { title, remarks: Vec::new(), marks: Marks::Lines(Plot { x, y, series }) }
     }
+
+    pub fn remarked(mut self, remarks: impl IntoIterator<Item = String>) -> Self {
+        self.remarks.extend(remarks);
+        self
+    }
+
+    pub fn plot(&self) -> Option<&Plot> {
+        match &self.marks {
+            Marks::Lines(plot) | Marks::Points(plot, _) => Some(plot),
+            Marks::Bars(_) => None,
+        }
+    }
+
+    /// All that stands under the title.
+    pub fn caption(&self) -> String {
+        let remarks = self.remarks.iter().map(String::as_str).chain(self.plot().and_then(|plot| plot.y.remark()));
+        remarks.collect::<Vec<_>>().join(" ")
+    }
+
+    /// Adds the marks below what the drawing holds, between two margins.
+    pub fn draw(&self, drawing: &mut Drawing, margin: i32) {
+        let across = margin..drawing.width - margin;
+        match &self.marks {
+            Marks::Lines(lines) => plot::lines(drawing, lines, across),
+            Marks::Points(points, colours) => plot::points(drawing, points, colours, across),
+            Marks::Bars(bars) => bars::draw(drawing, bars, across),
+        };
+    }
+
+    pub fn at_width(&self, width: i32) -> Drawing {
+        let mut drawing = Drawing::new(width);
+        self.draw(&mut drawing, 0);
+        drawing
+    }
+
+    /// For a whole page, half of one, and a phone. Scaling one to another would make its text too small.
+    /// `assets/chart.css` shows the one that fits.
+    fn sizes(&self) -> impl Iterator<Item = Drawing> {
+        let widths = if matches!(self.marks, Marks::Points(..)) { &[1040, 520, 320][..] } else { &[520, 320] };
+        widths.iter().map(|width| self.at_width(*width))
+    }
+}
+
+/// Charts that stand alone, under a heading and a sentence.
+pub fn draw_titled(heading: &str, answer: &str, charts: &[Chart], width: i32) -> Drawing {
+    const MARGIN: i32 = 20;
+    let mut drawing = Drawing::new(width);
+    let paragraph = |drawing: &mut Drawing, text: &str, font: Font, paint| {
+        for line in font.wrap(text, width - 2 * MARGIN) {
+            drawing.height += font.line();
+            drawing.text((MARGIN, drawing.height), Anchor::Start, line, font, paint);
+        }
+    };
+    drawing.height = 12;
+    paragraph(&mut drawing, heading, Font::bold(17), Paint::Ink);
+    drawing.height += 4;
+    paragraph(&mut drawing, answer, Font::plain(13), Paint::Ink);
+    for chart in charts {
+        drawing.height += 14;
+        paragraph(&mut drawing, &chart.title, Font::bold(13), Paint::Ink);
+        paragraph(&mut drawing, &chart.caption(), TEXT, Paint::Soft);
+        drawing.height += 8;
+        chart.draw(&mut drawing, MARGIN);
+    }
+    drawing.height += 16;
+    drawing
 }

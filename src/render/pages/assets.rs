@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::Metric;
+use crate::render::chart;
 use crate::render::picture::palette::Paint;
 use crate::render::sheet::{Tone, heat};
 
@@ -49,10 +50,11 @@ pub static SITE_STYLES: LazyLock<Asset> = LazyLock::new(|| {
         "verdicts.css",
         "study.css",
         "table.css",
+        "chart.css",
         "tones.css",
         "print.css"
     );
-    Asset::new("assets/site.css", [written, &switch_rules(), &colour_key()].concat())
+    Asset::new("assets/site.css", [written, &switch_rules(), &colour_key(), &chart_colours()].concat())
 });
 pub static RUN_SCRIPT: LazyLock<Asset> = asset!("run.js": "numbers.js", "dom.js", "capacity.js", "share.js", "run.js");
 pub static INDEX_SCRIPT: LazyLock<Asset> = asset!("index.js": "numbers.js", "dom.js", "runs.js", "margin.js", "arithmetic.js", "ranking.js", "index.js", "table.js");
@@ -85,11 +87,24 @@ fn switch_rules() -> String {
 /// The steps of the colour scale as one image, of which each key shows a part.
 fn colour_key() -> String {
     let stop = |step: u8| {
-        let [light, dark] = Paint::Tile(Tone::Heat(step)).colours();
-        format!("light-dark(#{light:06x}, #{dark:06x}) 0 {}%", f32::from(step + 1) * 100.0 / f32::from(heat::STEPS))
+        format!(
+            "{} 0 {}%",
+            light_dark(Paint::Tile(Tone::Heat(step))),
+            f32::from(step + 1) * 100.0 / f32::from(heat::STEPS)
+        )
     };
     let stops: Vec<String> = (0..heat::STEPS).map(stop).collect();
     format!(".key {{ --heat: linear-gradient(to right, {}); }}\n", stops.join(", "))
+}
+
+fn chart_colours() -> String {
+    let paints = (0..chart::COLOURS as u8).map(Paint::Series).chain([Tone::Best, Tone::Heat(3)].map(Paint::Tile));
+    paints.map(|paint| format!(".plot .{paint} {{ color: {}; }}\n", light_dark(paint))).collect()
+}
+
+fn light_dark(paint: Paint) -> String {
+    let [light, dark] = paint.colours();
+    format!("light-dark(#{light:06x}, #{dark:06x})")
 }
 
 /// The styles of a sheet that stands alone, every rule under `.speedmatrix`, without comments.

@@ -112,7 +112,7 @@ fn overlaid_charts(runs: &[&Subject], names: &[String]) -> Vec<Chart> {
         let row_labels = Labels::of_contexts(rows.keys().flatten().copied());
         charts.extend(rows.iter().filter(|(_, lines)| lines.len() > 1).filter_map(|(context, lines)| {
             let title = format!("{}: total tok/s at {}", phase.label(), row_labels.context_phrase(*context));
-            kinds::against_load(title, lines).filter(|chart| chart.legend.len() > 1)
+            kinds::against_load(title, lines).filter(|chart| chart.plot().is_some_and(|plot| plot.series.len() > 1))
         }));
     }
     for (phase, title) in

@@ -10,7 +10,7 @@ use crate::render::chart::Chart;
 use crate::render::chart::kinds::{self, Line};
 use crate::render::labels::capitalized;
 use crate::render::sheet::heat::Scale;
-use crate::render::sheet::{self, Column, Note, Table, Tile, Tone, notes, sweep};
+use crate::render::sheet::{self, Column, Note, Table, Tile, Tone, long, notes};
 use crate::render::subject::Subject;
 
 pub struct MatrixView {
@@ -83,7 +83,7 @@ impl MatrixView {
             table.columns = vec![Column::figure(capitalized(&only.phrase()))];
         }
         let whole = subject.grid.matrix(matrix.phase);
-        let left_out = whole.as_ref().and_then(|whole| sweep::note(whole, matrix));
+        let left_out = whole.as_ref().and_then(|whole| long::note(whole, matrix));
         let is_charted = matrix.loads.len() == 1 || left_out.is_some();
         Self {
             phase: matrix.phase,

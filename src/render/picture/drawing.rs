@@ -1,10 +1,13 @@
 //! Shapes and text at their places, in pixels from the top left. SVG and PNG paint the same drawing.
 
+use askama::Template;
+
 use super::palette::Paint;
 use crate::model::ShortText;
 use crate::render::sheet::font::Font;
 
-#[derive(Debug, Hash)]
+#[derive(Debug, Default, Hash, Template)]
+#[template(path = "parts/drawing.svg", whitespace = "preserve")]
 pub struct Drawing {
     pub width: i32,
     /// Grows as things are added, each below the last.
@@ -12,11 +15,16 @@ pub struct Drawing {
     pub boxes: Vec<Rectangle>,
     pub strokes: Vec<Stroke>,
     pub labels: Vec<Label>,
+    pub markers: Vec<Marker>,
 }
 
 impl Drawing {
     pub fn new(width: i32) -> Self {
-        Self { width, height: 0, boxes: Vec::with_capacity(32), strokes: Vec::new(), labels: Vec::with_capacity(64) }
+        Self { width, ..Self::default() }
+    }
+
+    pub fn has_links(&self) -> bool {
+        self.markers.iter().any(|marker| marker.link.is_some())
     }
 
     pub fn text(&mut self, (x, y): (i32, i32), anchor: Anchor, text: &str, font: Font, paint: Paint) {
@@ -40,9 +48,9 @@ pub struct Rectangle {
 }
 
 impl Rectangle {
-    /// Of its corners. A small square is a dot.
+    /// Of its corners.
     pub fn radius(&self) -> i32 {
-        (self.width.min(self.height) / 2).min(6)
+        (self.width.min(self.height) / 4).min(6)
     }
 }
 
@@ -50,13 +58,43 @@ impl Rectangle {
 pub struct Stroke {
     pub points: Vec<(i32, i32)>,
     pub paint: Paint,
-    pub dashed: bool,
 }
 
 impl Stroke {
     pub const WIDTH: f32 = 2.0;
-    /// The lengths of a dash and of the gap after it.
-    pub const DASH: [f32; 2] = [7.0, 4.0];
+
+    /// The lengths of a dash and of the gap after it, for the series that share their marker with another.
+    pub fn dashes(&self) -> Option<[f32; 2]> {
+        matches!(self.paint, Paint::Series(4..)).then_some([7.0, 4.0])
+    }
+}
+
+/// A point of a chart. Series differ in its shape as well as in colour.
+#[derive(Debug, Hash)]
+pub struct Marker {
+    pub centre: (i32, i32),
+    pub paint: Paint,
+    pub tooltip: String,
+    pub link: Option<String>,
+}
+
+impl Marker {
+    pub const RADIUS: u32 = 4;
+
+    pub fn new(centre: (i32, i32), paint: Paint) -> Self {
+        Self { centre, paint, tooltip: String::new(), link: None }
+    }
+
+    /// The steps from the centre to each corner in turn: a square, a triangle or a diamond. `None` is a circle.
+    pub fn corners(&self) -> Option<&'static [(i32, i32)]> {
+        let Paint::Series(number) = self.paint else { return None };
+        match number % 4 {
+            1 => Some(&[(-4, -4), (8, 0), (0, 8), (-8, 0)]),
+            2 => Some(&[(0, -5), (5, 9), (-10, 0)]),
+            3 => Some(&[(0, -5), (5, 5), (-5, 5), (-5, -5)]),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Hash)]

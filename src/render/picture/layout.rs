@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::drawing::{Anchor, Drawing, Rectangle};
 use super::palette::Paint;
-use super::plot;
 use crate::render::sheet::fold::{self, AXIS_NAME, COLUMN, COLUMN_HEAD, Folding, LIST_FIELD, ROW_LABEL};
 use crate::render::sheet::font::Font;
 use crate::render::sheet::{List, Note, Sheet, Table, Tile, Tone, cautions, legend};
@@ -22,9 +21,10 @@ pub fn sheets(sheets: &[Sheet]) -> Drawing {
     let mut page = Layout::new(COLUMN, usize::MAX);
     for sheet in sheets {
         page.head(sheet, &cautions(&sheet.notes));
-        for chart in &sheet.plots {
-            page.heading(&chart.heading, &chart.caption);
-            plot::draw(&mut page.drawing, chart, MARGIN);
+        for chart in &sheet.charts {
+            page.heading(&chart.title, &chart.caption());
+            page.drawing.height += 6;
+            chart.draw(&mut page.drawing, MARGIN);
         }
         sheet.tables.iter().for_each(|table| page.table(table));
         sheet.lists.iter().for_each(|list| page.list(list));

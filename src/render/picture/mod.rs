@@ -3,8 +3,8 @@
 mod badge;
 pub mod drawing;
 mod layout;
+mod lettering;
 pub mod palette;
-mod plot;
 mod raster;
 mod vector;
 
@@ -13,9 +13,9 @@ use anyhow::ensure;
 pub use badge::badge;
 use drawing::Drawing;
 
+use super::chart::Chart;
 use super::sheet::Sheet;
 use super::sheet::fold::COLUMN;
-use super::sheet::plot::Plot;
 
 /// A drawing with the name that a screen reader gives it.
 pub struct Picture {
@@ -31,7 +31,7 @@ impl Picture {
     }
 
     pub fn svg(&self) -> anyhow::Result<String> {
-        vector::write(&self.drawing, &self.title, true)
+        Ok(vector::write(&self.drawing, &self.title, true)?)
     }
 
     /// At twice the drawing's size, for sharp text on dense screens.
@@ -55,10 +55,8 @@ pub fn svg(sheets: &[Sheet]) -> anyhow::Result<String> {
 }
 
 /// A chart without a background, for use within HTML.
-pub fn plot_svg(chart: &Plot) -> askama::Result<String> {
-    let mut drawing = Drawing::new(COLUMN);
-    plot::draw(&mut drawing, chart, 0);
-    vector::write(&drawing, &chart.heading, false).map_err(askama::Error::custom)
+pub fn chart_svg(chart: &Chart) -> askama::Result<String> {
+    vector::write(&chart.at_width(COLUMN), &chart.title, false)
 }
 
 pub fn png(sheets: &[Sheet]) -> anyhow::Result<Vec<u8>> {
@@ -88,7 +86,12 @@ impl Card {
     /// Covers the painter too, so that a new binary never keeps an old picture.
     fn fingerprint(&self) -> String {
         use std::hash::Hash;
-        const PAINTER: [&str; 3] = [env!("CARGO_PKG_VERSION"), include_str!("raster.rs"), include_str!("palette.rs")];
+        const PAINTER: [&str; 4] = [
+            env!("CARGO_PKG_VERSION"),
+            include_str!("raster.rs"),
+            include_str!("lettering.rs"),
+            include_str!("palette.rs"),
+        ];
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         (PAINTER, &self.0).hash(&mut hasher);
         format!("{:032x}", hasher.digest128())

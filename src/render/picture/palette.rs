@@ -30,7 +30,22 @@ impl Paint {
     }
 }
 
-/// Those of the site's charts, made dark enough for text.
+/// Its class in SVG.
+impl std::fmt::Display for Paint {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Card => out.write_str("paper"),
+            Self::Rule => out.write_str("rule"),
+            Self::Ink => out.write_str("ink"),
+            Self::Soft => out.write_str("soft"),
+            Self::Tile(tone) => write!(out, "in-{}", tone.class()),
+            Self::On(tone) => write!(out, "on-{}", tone.class()),
+            Self::Series(number) => write!(out, "s{number}"),
+        }
+    }
+}
+
+/// Dark enough for text.
 const SERIES: [[u32; 2]; 8] = [
     [0x21579c, 0x7fb4ec],
     [0xb85407, 0xf3a35c],

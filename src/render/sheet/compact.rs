@@ -25,6 +25,6 @@ impl Sheet {
             line.text += &format!(" {}: {}", next.term, next.text);
             line
         });
-        Self { plots: Vec::new(), notes: cautions.into_iter().collect(), is_compact: true, ..self }
+        Self { charts: Vec::new(), notes: cautions.into_iter().collect(), is_compact: true, ..self }
     }
 }

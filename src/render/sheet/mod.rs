@@ -6,12 +6,11 @@ mod filter;
 pub mod fold;
 pub mod font;
 pub mod heat;
+pub mod long;
 pub mod notes;
-pub mod plot;
 pub mod reasons;
 pub mod run;
 pub mod summary;
-pub mod sweep;
 mod table;
 mod winners;
 
@@ -20,14 +19,14 @@ pub use table::{Column, Figure, Kind, Label, Row, Table, Tile};
 
 use crate::analysis::Verdict;
 use crate::model::{Load, Status};
-use plot::Plot;
+use crate::render::chart::Chart;
 
 #[derive(Default)]
 pub struct Sheet {
     pub title: String,
     pub subtitle: String,
     /// Left out of the formats that are only text.
-    pub plots: Vec<Plot>,
+    pub charts: Vec<Chart>,
     pub tables: Vec<Table>,
     pub lists: Vec<List>,
     pub notes: Vec<Note>,

@@ -1,7 +1,7 @@
 //! The sheet of one run.
 
 use super::heat::Scale;
-use super::{Column, Row, Sheet, Table, Tile, Tone, load_axis, load_labels, notes, sweep};
+use super::{Column, Row, Sheet, Table, Tile, Tone, load_axis, load_labels, long, notes};
 use crate::analysis::{Cell, Estimate, Matrix};
 use crate::model::{Metric, Phase, human};
 use crate::render::subject::Subject;
@@ -24,10 +24,10 @@ pub fn sheet(subject: &Subject, metric: Metric) -> Sheet {
         let Some(whole) = subject.grid.matrix(phase) else { continue };
         let metric = if phase == Phase::Prefill && !prefill_has(&whole, metric) { Metric::TOTAL } else { metric };
         if whole.contexts.len() >= LEAST_CONTEXTS_FOR_A_CHART {
-            sheet.plots.extend(sweep::plot(&whole, metric, caption(&whole, metric)));
+            sheet.charts.extend(long::chart(&whole, metric, caption(&whole, metric)));
         }
-        let short = sweep::is_sweep(&whole).then(|| subject.shown().matrix(phase)).flatten();
-        sheet.notes.extend(short.as_ref().and_then(|short| sweep::note(&whole, short)));
+        let short = long::is_long(&whole).then(|| subject.shown().matrix(phase)).flatten();
+        sheet.notes.extend(short.as_ref().and_then(|short| long::note(&whole, short)));
         sheet.tables.push(table(subject, short.as_ref().unwrap_or(&whole), metric));
     }
     sheet

@@ -2,13 +2,14 @@
 
 use anyhow::{bail, ensure};
 
-use super::chart::{self, Chart};
+use super::chart;
 use super::data;
 use super::page::{self, Summary, TabFiles};
 use super::shelf::Shelved;
 use super::view::{Tab, View};
 use super::words::Words;
 use crate::analysis::study::Study;
+use crate::render::chart::{Chart, draw_titled};
 use crate::render::pages::{self, Site};
 use crate::render::picture::Picture;
 use crate::render::sheet::fold::COLUMN;
@@ -54,7 +55,7 @@ fn picture(view: &View, tab: &Tab, charts: &[Chart]) -> Option<Picture> {
     let title = view.heading_of(tab);
     let cautions = tab.notes.iter().filter(|note| note.is_caution).map(|note| format!(" {}: {}", note.term, note.text));
     let text = tab.answer.text() + &cautions.collect::<String>();
-    Some(Picture { drawing: chart::draw_titled(&title, &text, charts, COLUMN), title })
+    Some(Picture { drawing: draw_titled(&title, &text, charts, COLUMN), title })
 }
 
 type NamedFile = (String, Vec<u8>);
@@ -87,5 +88,5 @@ pub fn site_files(site: &Site, shelved: &Shelved) -> anyhow::Result<(Vec<NamedFi
         }
     }
     add("index.html".into(), page::page(site, shelved, &words, &view, &charts, beside)?);
-    Ok((files, Summary::of(shelved, view, charts.iter().flatten().next())))
+    Ok((files, Summary::of(shelved, view, charts.into_iter().flatten().next())))
 }

@@ -3,22 +3,17 @@
 use askama::Template;
 use pulldown_cmark::HeadingLevel;
 
-use super::chart::{self, Chart};
 use super::notes;
 use super::shelf::{Shelf, Shelved};
 use super::switches::{self, Switch};
 use super::view::{Tab, View};
 use super::words::Words;
 use crate::model::human;
+use crate::render::chart::Chart;
 use crate::render::markdown::{self, Html};
 use crate::render::pages::share::Share;
 use crate::render::pages::{Frame, Site, assets, finish, table};
-use crate::render::picture::drawing::{Anchor, Drawing, Stroke};
-use crate::render::picture::palette::Paint;
-use crate::render::sheet::Tone;
 
-/// The widths of a chart beside another, and on a phone. Scaling one to the other would make its text too small.
-const CHART_WIDTHS: [i32; 2] = [520, 320];
 const ROWS_ON_FRONT: usize = 8;
 
 #[derive(Template)]
@@ -37,7 +32,7 @@ struct Panel<'a> {
     tab: &'a Tab,
     switches: Vec<Switch>,
     table: Html,
-    charts: Vec<ChartView>,
+    charts: &'a [Chart],
     suffix: String,
     share: Share,
 }
@@ -47,37 +42,6 @@ pub struct TabFiles {
     /// Ends their names, before the extension.
     pub suffix: String,
     pub frame_height: u32,
-}
-
-#[derive(Template)]
-#[template(path = "parts/study-chart.html")]
-struct ChartView {
-    title: String,
-    remarks: String,
-    sizes: [Drawing; 2],
-}
-
-impl ChartView {
-    fn of(chart: &Chart) -> Self {
-        let sizes = CHART_WIDTHS.map(|width| {
-            let mut drawing = Drawing::new(width);
-            chart::draw(&mut drawing, chart, 0);
-            drawing
-        });
-        Self { title: chart.title.clone(), remarks: chart.remarks.join(" "), sizes }
-    }
-
-    /// `assets/study.css` has a colour for each.
-    fn class(paint: &Paint) -> String {
-        match paint {
-            Paint::Series(number) => format!("c{number}"),
-            Paint::Tile(Tone::Best) => "top".into(),
-            Paint::Tile(_) => "rest".into(),
-            Paint::Rule => "rule".into(),
-            Paint::Soft => "soft".into(),
-            Paint::Ink | Paint::Card | Paint::On(_) => "ink".into(),
-        }
-    }
 }
 
 pub fn page(
@@ -101,7 +65,7 @@ pub fn page(
             tab,
             switches,
             table: table::html(&tab.table, "", frame.root())?,
-            charts: charts.iter().map(ChartView::of).collect(),
+            charts,
             share: Share { anchor: format!("embed{suffix}"), ..share },
             suffix,
         });
@@ -120,16 +84,16 @@ pub fn page(
 pub struct Summary {
     slug: String,
     view: View,
-    chart: Option<ChartView>,
+    chart: Option<Chart>,
     rows: usize,
 }
 
 impl Summary {
-    pub(super) fn of(shelved: &Shelved, mut view: View, chart: Option<&Chart>) -> Self {
+    pub(super) fn of(shelved: &Shelved, mut view: View, chart: Option<Chart>) -> Self {
         view.tabs.truncate(2);
         view.tabs.iter_mut().for_each(|tab| tab.table.cut_to(ROWS_ON_FRONT));
         let rows = shelved.study.tables.first().map_or(0, |(table, _)| table.rows.len());
-        Self { slug: shelved.slug.clone(), view, chart: chart.map(ChartView::of), rows }
+        Self { slug: shelved.slug.clone(), view, chart, rows }
     }
 
     pub fn folder(&self) -> String {

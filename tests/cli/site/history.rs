@@ -141,7 +141,7 @@ fn each_setup_has_a_series() {
         }
         let page = history(&project);
         assert_eq!(page.texts(".trend h3"), labels);
-        assert_eq!(page.texts(".series span"), labels);
+        assert_eq!(page.texts(".w320 [font-weight]"), labels);
         assert_eq!(page.texts(".trend .pill"), ["−20.0% worse"; 2]);
         assert!(!page.text(".steps").contains("better"));
     }
@@ -181,9 +181,9 @@ fn zones_and_numbers_in_names_count_in_the_order() {
 fn the_newest_runs_are_charted_when_the_test_has_moved() {
     let (old, new) = ([cell(8192, 1, 100.0)], |context, speed| [cell(context, 1, speed)]);
     let page = daily(&[&old, &old, &old, &new(16_384, 60.0), &new(16_000, 30.0)]);
-    assert_eq!(page.texts("figure h3"), ["1 request at 16K context: tok/s", "1 request at 8K context: tok/s"]);
+    assert_eq!(page.texts("figcaption b"), ["1 request at 16K context: tok/s", "1 request at 8K context: tok/s"]);
     assert_eq!(
-        page.texts("figure:first-child svg a"),
+        page.texts(".card:first-child .w520 a"),
         ["day-4, 2026-03-04: 60.0 tok/s", "day-5, 2026-03-05: 30.0 tok/s"]
     );
     assert_eq!(page.text(".trend .outcome"), "Sustained decode −50.0% worse 2026-03-04 to 2026-03-05");

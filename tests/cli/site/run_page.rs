@@ -90,9 +90,9 @@ fn chart_lines_break_at_cells_that_are_not_valid() {
     let cells =
         [cell(0, 1, 50.0), cell(0, 2, 90.0), gap(0, 4, "looped", "repeats"), cell(0, 8, 200.0), cell(0, 16, 300.0)];
     let page = Page::of_run(&project_with(&cells), "run");
-    let lines = page.attributes("figure:first-child .line", "d");
-    assert_eq!(lines.iter().map(|line| line.matches('L').count()).collect::<Vec<_>>(), [1, 1]);
-    assert_eq!(page.texts("figure:first-child path title")[2], "8 requests: 200.0 tok/s");
+    let lines = page.attributes(".card:first-child .w520 polyline", "points");
+    assert_eq!(lines.iter().map(|line| line.matches(',').count()).collect::<Vec<_>>(), [2, 2]);
+    assert_eq!(page.texts(".card:first-child .w520 path title")[2], "8 requests: 200.0 tok/s");
 }
 
 #[test]

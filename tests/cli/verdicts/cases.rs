@@ -76,10 +76,10 @@ fn a_run_keeps_its_colour_in_every_chart() {
         .run(&["build"])
         .exits(0);
     let page = Page::parse(&project.read("site/compare/all/index.html"));
-    assert_eq!(page.text("figure:nth-child(2) h3"), "Sustained decode: total tok/s at 32K context");
-    assert_eq!(page.texts("figure:nth-child(2) .series span"), ["b", "c"]);
-    assert_eq!(page.attributes("figure:nth-child(2) .series i", "class"), ["s1", "s2"]);
-    assert_eq!(page.attributes("figure:nth-child(2) .line", "class"), ["line s1", "line s2"]);
+    assert_eq!(page.text(".card:nth-child(2) figcaption b"), "Sustained decode: total tok/s at 32K context");
+    assert_eq!(page.texts(".card:nth-child(2) .w520 [font-weight]"), ["b", "c"]);
+    assert_eq!(page.attributes(".card:nth-child(2) .w520 [font-weight]", "class"), ["s1", "s2"]);
+    assert_eq!(page.attributes(".card:nth-child(2) .w520 polyline", "class"), ["s1", "s2"]);
 }
 
 #[test]

@@ -80,6 +80,7 @@ impl Tracked {
             Point {
                 x: slots[&step.place] as f64,
                 y: speed,
+                deviation: None,
                 tooltip: format!("{name}, {}: {speed_shown}{change}", day(step.subject)),
                 link: Some(format!("../../runs/{}/index.html", step.subject.slug)),
             }
@@ -91,8 +92,8 @@ impl Tracked {
         };
         let lines = drawn.iter().enumerate().map(line).filter(|line| line.points.iter().any(Option::is_some));
         let chart = kinds::trend(format!("{}: tok/s", self.name(at)), days, lines.collect())?;
-        let remark = (!left_out.is_empty()).then(|| format!("the {} setups that were measured last", drawn.len()));
-        Some(Chart { remark, ..chart })
+        let remark = (!left_out.is_empty()).then(|| format!("The {} setups that were measured last.", drawn.len()));
+        Some(chart.remarked(remark))
     }
 }
 

@@ -1,10 +1,9 @@
-//! A sweep measures more contexts than a matrix can show. A chart shows them all, and the matrix a few.
+//! Some tools measure more contexts than a matrix can show. A chart shows them all, and the matrix a few.
 
 use super::Note;
-use super::plot::{Curve, Plot};
 use crate::analysis::{Cell, Grid, Matrix};
 use crate::model::{Metric, Phase, Tokens, human};
-use crate::render::chart::Axis;
+use crate::render::chart::{Axis, COLOURS, Chart, Point, Series};
 
 /// Up to this many contexts, a matrix shows them all.
 const MOST_ROWS: usize = 24;
@@ -12,15 +11,15 @@ const MOST_ROWS: usize = 24;
 /// The most steps between the first and the last row of a short matrix.
 const STEPS: u64 = 8;
 
-pub fn is_sweep(matrix: &Matrix) -> bool {
+pub fn is_long(matrix: &Matrix) -> bool {
     matrix.contexts.len() > MOST_ROWS
 }
 
-/// The grid with each sweep cut to a few contexts. `None` if it has no sweep.
+/// The grid with each long matrix cut to a few contexts. `None` if it has none.
 pub fn shortened(grid: &Grid) -> Option<Grid> {
-    let is_long = |phase: &Phase| grid.phase(*phase).len() > MOST_ROWS;
-    let sweeps = Phase::ALL.into_iter().filter(is_long).filter_map(|phase| grid.matrix(phase)).filter(is_sweep);
-    let kept: Vec<(Phase, Vec<Tokens>)> = sweeps.map(|matrix| (matrix.phase, chosen_contexts(&matrix))).collect();
+    let has_many_cells = |phase: &Phase| grid.phase(*phase).len() > MOST_ROWS;
+    let long = Phase::ALL.into_iter().filter(has_many_cells).filter_map(|phase| grid.matrix(phase)).filter(is_long);
+    let kept: Vec<(Phase, Vec<Tokens>)> = long.map(|matrix| (matrix.phase, chosen_contexts(&matrix))).collect();
     let is_kept = |cell: &&Cell| match (kept.iter().find(|(phase, _)| *phase == cell.at.phase), cell.at.context) {
         (Some((_, contexts)), Some(context)) => contexts.contains(&context),
         _ => true,
@@ -54,29 +53,23 @@ pub fn note(whole: &Matrix, short: &Matrix) -> Option<Note> {
     };
     let (shown, all) = (short.contexts.len(), human::count(whole.contexts.len() as u64));
     let text = format!("{shown} of {all} contexts are listed, each as measured; the CSV has them all.{invalid}");
-    is_sweep(whole).then(|| Note::new(whole.phase.label(), text))
+    is_long(whole).then(|| Note::new(whole.phase.label(), text))
 }
 
 /// A line for each load, over every context.
-pub fn plot(matrix: &Matrix, metric: Metric, caption: String) -> Option<Plot> {
-    const MOST_CURVES: usize = 8;
+pub fn chart(matrix: &Matrix, metric: Metric, caption: String) -> Option<Chart> {
     let (first, last) = (matrix.contexts.iter().find_map(|context| *context)?, (*matrix.contexts.last()?)?);
-    let across = |context: Tokens| (context.0 - first.0) as f64 / (last.0 - first.0).max(1) as f64;
-    let y = Axis::from_zero("", matrix.cells.iter().filter_map(|cell| cell.value(metric)))?;
-    let loads = matrix.loads.iter().step_by(matrix.loads.len().div_ceil(MOST_CURVES));
-    let curves = loads.map(|load| {
-        let cells = matrix.cells.iter().filter(|cell| cell.at.load == *load);
-        Curve {
-            label: if matrix.loads.len() > 1 { load.phrase() } else { String::new() },
-            points: cells.map(|cell| Some((across(cell.at.context?), y.share(cell.value(metric)?)))).collect(),
-        }
+    let round = round_lengths(first, last).map(|context| (context.0 as f64, human::context(context)));
+    let unlabelled = |context: Tokens| (context.0 as f64, String::new());
+    let x = Axis::at([unlabelled(first)].into_iter().chain(round).chain([unlabelled(last)]).collect(), false)?;
+    let point = |cell: &Cell| Some(Point { x: cell.at.context?.0 as f64, y: cell.value(metric)?, ..Point::default() });
+    let lines = matrix.loads.iter().step_by(matrix.loads.len().div_ceil(COLOURS)).map(|load| Series {
+        label: if matrix.loads.len() > 1 { load.phrase() } else { String::new() },
+        colour: None,
+        points: matrix.cells.iter().filter(|cell| cell.at.load == *load).map(point).collect(),
     });
-    Some(Plot {
-        heading: matrix.phase.label().into(),
-        caption: if metric.unit() == "ms" { caption + ", in ms" } else { caption },
-        x_name: "Context".into(),
-        x_ticks: round_lengths(first, last).map(|context| (across(context), human::context(context))).collect(),
-        y_ticks: y.ticks().map(|(share, label)| (share, label.into())).collect(),
-        curves: curves.collect(),
-    })
+    let series: Vec<Series> = lines.collect();
+    let y = Axis::from_zero(Series::heights(&series))?;
+    let caption = if metric.unit() == "ms" { caption + ", in ms" } else { caption };
+    Some(Chart::lines(matrix.phase.label().into(), x.named("Context"), y, series).remarked([caption]))
 }

@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::figure::{Bar, Chart, Lines, Marks, Point, Series};
 use crate::analysis::study::{Axis, ChartKind, LOAD, Level, Measure, Outcome, PHASE, Place, Slot, Standing, Table};
 use crate::model::{Better, Load, Metric, Phase};
+use crate::render::chart::{self, Bar, Chart, Marks, Point, Series};
 use crate::render::study::words::{Words, figure, opening, percent};
 
 const MOST_LINES: usize = 8;
 const MOST_BARS: usize = 16;
-/// Lines that all lie above this share of the highest point would be one band on an axis from 0.
-const CLOSE: f64 = 0.6;
 
 /// For each phase, since prefill and decode are too far apart for one axis. The first is the study's own.
 pub fn charts(words: &Words, table: &Table, outcome: &Outcome) -> Vec<Chart> {
@@ -61,8 +59,12 @@ fn lines(words: &Words, slots: &[&Slot], phase: Phase, is_asked: bool) -> Option
     let mut by_line = BTreeMap::<Place, BTreeMap<Level, Point>>::new();
     for slot in slots {
         let (level, Some(estimate)) = (slot.entry.level(space, x), slot.scores[0].valid()) else { continue };
-        let point =
-            Point { x: position(words, x, level)?, y: estimate.value, deviation: estimate.deviation.unwrap_or(0.0) };
+        let point = Point {
+            x: position(words, x, level)?,
+            y: estimate.value,
+            deviation: estimate.deviation,
+            ..Point::default()
+        };
         by_line.entry(slot.entry.place(space, &rest)).or_default().insert(level, point);
     }
     by_line.values().find(|points| points.len() > 1).filter(|_| is_asked || by_line.len() <= 2 * MOST_LINES)?;
@@ -72,28 +74,24 @@ fn lines(words: &Words, slots: &[&Slot], phase: Phase, is_asked: bool) -> Option
         let has_failed = |level: &Level| {
             slots.iter().any(|slot| slot.entry.level(space, x) == *level && slot.entry.place(space, &rest) == *place)
         };
-        let points = levels
-            .iter()
-            .filter_map(|level| points.get(level).map(|point| Some(*point)).or(has_failed(level).then_some(None)));
-        Series { label: words.name(&rest, place), points: points.collect() }
+        let points = levels.iter().filter_map(|level| {
+            points.get(level).map(|point| Some(point.clone())).or(has_failed(level).then_some(None))
+        });
+        Series { label: words.name(&rest, place), colour: None, points: points.collect() }
     };
     let x_ticks: Vec<(f64, String)> =
         levels.iter().filter_map(|level| Some((position(words, x, *level)?, words.level(x, *level)))).collect();
     let (first, last) = (x_ticks.first()?.0, x_ticks.last()?.0);
     let is_x_log = first > 0.0 && last / first > 12.0;
     let measure = study.measures[0];
-    let (series, mut remarks) = best_lines(by_line.iter().map(line).collect(), measure.better());
-    let heights = || series.iter().flat_map(|line| &line.points).flatten().map(|point| point.y);
-    let (least, most) = (heights().reduce(f64::min)?, heights().reduce(f64::max)?);
-    let y_floor = if least > CLOSE * most && least < most { least } else { 0.0 };
-    remarks.extend((y_floor > 0.0).then(|| "The axis does not start at 0.".into()));
+    let (series, remarks) = best_lines(by_line.iter().map(line).collect(), measure.better());
+    let y = chart::Axis::close(Series::heights(&series))?;
     let unit = match measure {
         Measure::Metric(metric) if metric.unit() == "ms" => ", in ms",
         _ => "",
     };
-    let x_name = words.axis(x) + if is_x_log { ", log scale" } else { "" };
     let title = opening(&words.caption(measure, Some(phase))) + unit;
-    Some(Chart { title, remarks, marks: Marks::Lines(Lines { x_name, x_ticks, is_x_log, y_floor, series }) })
+    Some(Chart::lines(title, chart::Axis::at(x_ticks, is_x_log)?.named(words.axis(x)), y, series).remarked(remarks))
 }
 
 /// As many as can be told apart, with a remark if some are left out.
@@ -118,19 +116,22 @@ fn frontier(words: &Words, slots: &[&Slot]) -> Option<Chart> {
     let mut by_line = BTreeMap::<Place, BTreeMap<Load, Option<Point>>>::new();
     for entry in slots.iter().map(|slot| &slot.entry) {
         let speeds = entry.cell.value(Metric::PER_REQUEST).zip(entry.cell.valid(Metric::TOTAL));
-        let point = speeds.map(|(x, total)| Point { x, y: total.value, deviation: total.deviation.unwrap_or(0.0) });
+        let point =
+            speeds.map(|(x, total)| Point { x, y: total.value, deviation: total.deviation, ..Point::default() });
         by_line.entry(entry.place(space, &rest)).or_default().insert(entry.at.load, point);
     }
     by_line.retain(|_, points| points.values().any(Option::is_some));
-    let series = by_line
-        .into_iter()
-        .map(|(place, points)| Series { label: words.name(&rest, &place), points: points.into_values().collect() });
+    let series = by_line.into_iter().map(|(place, points)| Series {
+        label: words.name(&rest, &place),
+        colour: None,
+        points: points.into_values().collect(),
+    });
     let (series, mut remarks) = best_lines(series.collect(), Better::Higher);
     series.first()?;
     remarks.insert(0, "Each point is one load. Further up and to the right is better.".into());
-    let lines =
-        Lines { x_name: "tok/s of each request".into(), x_ticks: Vec::new(), is_x_log: false, y_floor: 0.0, series };
-    Some(Chart { title: "Total tok/s against the speed of one request".into(), remarks, marks: Marks::Lines(lines) })
+    let x = chart::Axis::from_zero(Series::points(&series).map(|point| point.x))?.named("tok/s of each request");
+    let y = chart::Axis::from_zero(Series::heights(&series))?;
+    Some(Chart::lines("Total tok/s against the speed of one request".into(), x, y, series).remarked(remarks))
 }
 
 fn bars(words: &Words, table: &Table, standing: &Standing) -> Chart {
@@ -141,7 +142,7 @@ fn bars(words: &Words, table: &Table, standing: &Standing) -> Chart {
     let bars = standing.ranks.iter().take(MOST_BARS).map(|rank| Bar {
         label: words.name(&rivals, &rank.place),
         value: if is_one_test { rank.value } else { rank.share },
-        deviation: rank.deviation.filter(|_| is_one_test).unwrap_or(0.0),
+        deviation: rank.deviation.filter(|_| is_one_test),
         shown: if is_one_test { figure(measure, rank.value, is_rate) } else { percent(rank.share) },
         is_best: rank.is_level,
     });
