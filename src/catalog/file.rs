@@ -17,6 +17,7 @@ pub struct ResultFile {
     pub relative: String,
     pub path_slug: String,
     pub settings: Arc<Settings>,
+    pub own_settings: Option<PathBuf>,
     pub notes: Option<PathBuf>,
     /// Whether its results are printed tables. They give way to JSON wherever both want one address.
     pub is_printed: bool,
@@ -52,6 +53,7 @@ impl ResultFile {
             relative: found.relative.clone(),
             path_slug: slug::of_file(&found.relative),
             settings,
+            own_settings: found.own_settings.clone(),
             notes: found.notes.clone(),
             is_printed: false,
             captured,
@@ -90,7 +92,10 @@ impl ResultFile {
 
 /// Warns of settings that reach none of the `results`, which would otherwise fail without a word.
 pub fn unused_settings(found: &Found, results: &[&FoundFile]) -> Vec<Problem> {
-    let used: HashSet<&Path> = results.iter().filter_map(|file| file.own_settings.as_deref()).collect();
+    let files = results.iter().copied().chain(&found.ignored_files);
+    let mut used: HashSet<&Path> = files.filter_map(|file| file.own_settings.as_deref()).collect();
+    // These are damage, and reported as that.
+    used.extend(found.drafts.get().into_iter().flat_map(|drafts| drafts.orphans()).map(|orphan| orphan.path.as_path()));
     let strays = found.toml_files.iter().filter(|path| !used.contains(path.as_path()));
     let strays = strays.filter(|path| settings::looks_like_ours(path)).map(|path| {
         let message = format!("applies to no result. Name it after a result file beside it, or {FOLDER_FILE}");

@@ -1,20 +1,32 @@
 //! Walks a results folder for the files that may hold results, and the settings and notes beside them.
-//! It opens only each folder's `speedmatrix.toml`, whose `ignore` decides where the walk goes.
+//! It opens only each folder's `speedmatrix.toml`, whose `ignore` decides where the walk goes. Where that is silent,
+//! git's rules do.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::listing::Listing;
+use super::drafts::{Drafts, stated_draft};
+use super::git::GitIgnores;
+use super::listing::{Listing, SITE_MARKER};
 use super::problem::{Problem, Severity};
 use super::root::Place;
 use super::settings::{FOLDER_FILE, Pattern, Scope, Settings};
+use crate::model::human;
 
 #[derive(Default)]
 pub struct Found {
+    /// The folder that was walked, absolute.
+    pub top: Option<PathBuf>,
     /// In path order.
     pub files: Vec<FoundFile>,
+    /// Those that are left out but may be drafts, whose copies must be held back all the same.
+    pub ignored_files: Vec<FoundFile>,
+    /// The files and folders that are left out because git ignores them, absolute.
+    pub ignored_by_git: BTreeSet<PathBuf>,
+    /// Read when first needed.
+    pub drafts: OnceLock<Arc<Drafts>>,
     /// The patterns that stand in the folders walked.
     pub patterns: Vec<Arc<Pattern>>,
     /// The TOML files that may be a result's own settings.
@@ -42,6 +54,8 @@ pub struct Folder {
     absolute: PathBuf,
     /// Empty, or the path from the results folder with a closing `/`.
     prefix: String,
+    /// The nearest folder that is read whatever git says: the named one, or one that `ignore` takes back.
+    wanted: PathBuf,
     settings: Arc<Settings>,
 }
 
@@ -52,6 +66,7 @@ impl Folder {
         Self {
             path: if place.is_folder { place.path.clone() } else { place.path.parent().unwrap_or(&place.path).into() },
             absolute: place.folder.clone(),
+            wanted: place.folder.clone(),
             prefix: below_root.iter().map(|name| format!("{}/", name.to_string_lossy())).collect(),
             settings: Arc::new(settings),
         }
@@ -71,6 +86,18 @@ impl Folder {
         }
     }
 
+    fn inner(&self, name: &OsStr) -> Self {
+        let absolute = self.absolute.join(name);
+        let is_taken_back = self.settings.ignore_verdict(&absolute, true) == Some(false);
+        Self {
+            path: self.path.join(name),
+            prefix: format!("{}{}/", self.prefix, name.to_string_lossy()),
+            wanted: if is_taken_back { absolute.clone() } else { self.wanted.clone() },
+            absolute,
+            settings: self.settings.clone(),
+        }
+    }
+
     fn ignores(&self, name: &OsStr, is_folder: bool) -> bool {
         self.settings.ignores(&self.absolute.join(name), is_folder)
     }
@@ -83,7 +110,22 @@ pub fn under(top: &Folder, listing: &Listing) -> Found {
     walk.enter(top, listing);
     walk.follow_links();
     walk.found.files.sort_unstable_by(|a, b| (&a.relative, &a.path).cmp(&(&b.relative, &b.path)));
+    walk.found.top = Some(top.absolute.clone());
+    walk.found.problems.extend(left_to_git(top, walk.left_to_git));
     walk.found
+}
+
+/// One line for all of them.
+fn left_to_git(top: &Folder, mut names: Vec<String>) -> Option<Problem> {
+    names.sort_unstable();
+    let first = names.first()?;
+    let others = (names.len() > 1).then(|| format!(" and {} more", human::count(names.len() as u64 - 1)));
+    let message = format!(
+        "what git ignores is left out: {first}{}. To read it, commit it, or take it back in {FOLDER_FILE}, as with \
+         `ignore = [\"!{first}\"]`",
+        others.unwrap_or_default()
+    );
+    Some(Problem::new(&top.path, Severity::Skipped, message))
 }
 
 #[derive(Default)]
@@ -93,33 +135,79 @@ struct Walk {
     links: VecDeque<Folder>,
     /// The real paths of the top folder and of the linked folders that were walked.
     seen: BTreeSet<PathBuf>,
+    git: GitIgnores,
+    /// What git ignores and may have held results, from the results folder.
+    left_to_git: Vec<String>,
 }
 
 impl Walk {
     fn enter(&mut self, folder: &Folder, listing: &Listing) {
-        let results = listing.results.iter().filter(|name| !folder.ignores(name, false));
-        self.found.files.extend(results.map(|name| folder.file(name, listing)));
-        self.found.patterns.extend(folder.settings.patterns_in(&folder.absolute).cloned());
-        self.found.other_inputs.extend(listing.pictures.iter().map(|name| folder.path.join(name)));
-
-        let ignored = listing.results.iter().filter(|name| folder.ignores(name, false));
-        let of_ignored: BTreeSet<_> =
-            ignored.filter_map(|name| listing.companion_of(&name.to_string_lossy(), "toml")).collect();
-        let toml_files = listing.toml_files().filter(|name| !of_ignored.contains(name));
-        self.found.toml_files.extend(toml_files.map(|name| folder.path.join(name)));
-
-        for name in listing.broken_links.iter().filter(|name| !folder.ignores(name, true)) {
-            let remedy = "Mount or restore that, remove the link, or list it under `ignore`";
-            self.damage(&folder.path.join(name), format!("is a link whose target is gone or closed to you. {remedy}"));
+        let (results, ignored): (Vec<_>, Vec<_>) =
+            listing.results.iter().partition(|name| !self.leaves_out(folder, name, false));
+        for name in &ignored {
+            let file = folder.file(name, listing);
+            self.left_to_git.extend(self.found.ignored_by_git.contains(&file.absolute).then(|| file.relative.clone()));
+            self.found.ignored_files.push(file);
         }
-        for (name, is_link) in listing.folders.iter().filter(|(name, _)| !folder.ignores(name, true)) {
-            let inner = Folder {
-                path: folder.path.join(name),
-                absolute: folder.absolute.join(name),
-                prefix: format!("{}{}/", folder.prefix, name.to_string_lossy()),
-                settings: folder.settings.clone(),
+        for name in results {
+            let mut file = folder.file(name, listing);
+            let is_ignored = |notes: &mut PathBuf| {
+                notes.file_name().is_some_and(|name| self.found.ignored_by_git.contains(&folder.absolute.join(name)))
             };
-            if *is_link { self.links.push_back(inner) } else { self.descend(inner) }
+            file.notes.take_if(is_ignored);
+            self.found.files.push(file);
+        }
+        self.found.patterns.extend(folder.settings.patterns_in(&folder.absolute).cloned());
+        for name in &listing.pictures {
+            if !self.leaves_out(folder, name, false) {
+                self.found.other_inputs.push(folder.path.join(name));
+            }
+        }
+        self.found.toml_files.extend(listing.toml_files().map(|name| folder.path.join(name)));
+
+        for name in &listing.broken_links {
+            if !self.leaves_out(folder, name, true) {
+                let remedy = "Mount or restore that, remove the link, or list it under `ignore`";
+                let message = format!("is a link whose target is gone or closed to you. {remedy}");
+                self.damage(&folder.path.join(name), message);
+            }
+        }
+        for (name, is_link) in &listing.folders {
+            let inner = folder.inner(name);
+            if self.leaves_out(folder, name, true) {
+                self.pass_over(inner, *is_link);
+            } else if *is_link {
+                self.links.push_back(inner);
+            } else {
+                self.descend(inner);
+            }
+        }
+    }
+
+    fn leaves_out(&mut self, folder: &Folder, name: &OsStr, is_folder: bool) -> bool {
+        let path = folder.absolute.join(name);
+        folder.settings.ignore_verdict(&path, is_folder).unwrap_or_else(|| {
+            let is_ignored = self.git.ignores(&folder.wanted, &path, is_folder);
+            self.found.ignored_by_git.extend(is_ignored.then_some(path));
+            is_ignored
+        })
+    }
+
+    /// An ignored folder is not walked, unless the settings files at its top show that it may hold drafts.
+    fn pass_over(&mut self, mut folder: Folder, is_link: bool) {
+        if self.found.ignored_by_git.contains(&folder.absolute) && !folder.path.join(SITE_MARKER).exists() {
+            self.left_to_git.push(folder.prefix.clone());
+        }
+        let may_hold_drafts = |listing: Listing| {
+            folder.settings.draft
+                || (listing.toml_files().chain(listing.companion(FOLDER_FILE)))
+                    .any(|name| stated_draft(&folder.path.join(name)) == Some(true))
+        };
+        if !is_link && Listing::of(&folder.path).is_ok_and(may_hold_drafts) {
+            let mut walk = Self::default();
+            folder.wanted.clone_from(&folder.absolute);
+            walk.descend(folder);
+            self.found.ignored_files.extend(walk.found.files.into_iter().chain(walk.found.ignored_files));
         }
     }
 

@@ -8,8 +8,9 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::ResultFile;
+use super::open::Catalog;
 use super::problem::{Problem, Severity};
-use super::{handwritten, names};
+use super::{handwritten, metadata, names};
 use crate::model::Text;
 
 const MAX_PICTURE_MIB: u64 = 16;
@@ -31,11 +32,11 @@ pub struct Picture {
 }
 
 impl Notes {
-    /// `None` if they cannot be read, since a result may mislead without them. `root` is absolute.
-    pub fn of(file: &ResultFile, root: &Path, problems: &mut Vec<Problem>) -> Option<Self> {
+    /// `None` if they cannot be read, since a result may mislead without them.
+    pub fn of(file: &ResultFile, catalog: &Catalog, problems: &mut Vec<Problem>) -> Option<Self> {
         let Some(path) = &file.notes else { return Some(Self::default()) };
         let text = match handwritten::checked_text(path, problems) {
-            Ok(text) => Text::prose(&text),
+            Ok(text) => Text::markdown(&text).filter(|text| !catalog.drafts().withholds_notes(file, text, problems)),
             Err(fault) => {
                 problems.push(Problem::new(path, Severity::Damaged, format!("{fault}. Its result is left out")));
                 return None;
@@ -43,7 +44,7 @@ impl Notes {
         };
         let mut pictures = Vec::new();
         for link in local_images(text.as_deref().unwrap_or("")) {
-            match Picture::at(&link, file, root) {
+            match Picture::at(&link, file, catalog) {
                 Ok(picture) => pictures.push(picture),
                 Err(why) => {
                     problems.push(Problem::new(path, Severity::Skipped, format!("the picture {link} {why}")));
@@ -72,7 +73,8 @@ fn local_images(markdown: &str) -> Vec<String> {
 
 impl Picture {
     /// Notes may come from a stranger's pull request, so they can publish nothing but pictures among the results.
-    fn at(link: &str, file: &ResultFile, root: &Path) -> Result<Self, String> {
+    fn at(link: &str, file: &ResultFile, catalog: &Catalog) -> Result<Self, String> {
+        let root = catalog.absolute_root.as_path();
         const OUTSIDE: &str = "lies outside the results folder. Move it beside the notes";
         let beside = reqwest::Url::from_file_path(&file.absolute).ok();
         let path = beside.and_then(|url| url.join(link).ok()?.to_file_path().ok()).ok_or(OUTSIDE)?;
@@ -80,6 +82,7 @@ impl Picture {
         let is_left_out = |above: &Path| {
             above.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
                 || file.settings.ignores(above, above != path)
+                || catalog.found.ignored_by_git.contains(above)
         };
         if path.ancestors().take_while(|above| *above != root).any(is_left_out) {
             return Err("is hidden or ignored. Move it beside the notes".into());
@@ -101,7 +104,14 @@ impl Picture {
             return Err(format!("is larger than the limit of {MAX_PICTURE_MIB} MiB. Make it smaller"));
         }
         let hash = xxh3_64(relative.to_string_lossy().replace('\\', "/").as_bytes());
-        Ok(Self { link: link.into(), name: format!("picture-{:08x}.{extension}", hash >> 32), path: real })
+        let picture = Self { link: link.into(), name: format!("picture-{:08x}.{extension}", hash >> 32), path: real };
+        picture.content().map(|_| picture)
+    }
+
+    /// Without its metadata. The error goes on from the picture's name.
+    pub fn content(&self) -> Result<Vec<u8>, String> {
+        let bytes = std::fs::read(&self.path).map_err(|error| format!("cannot be read: {error}. Restore it"))?;
+        metadata::without_metadata(bytes).ok_or("is damaged, so its metadata cannot be taken out. Save it again".into())
     }
 }
 

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::copies::{self, Copy};
+use super::drafts::Drafts;
 use super::file::ResultFile;
 use super::find::FoundFile;
 use super::problem::{Problem, Severity};
@@ -24,20 +25,34 @@ pub struct Printed<'a> {
 }
 
 /// Both lists are in path order.
-pub fn read<'a>(texts: &[&'a FoundFile], json: &[&'a FoundFile], problems: &mut Vec<Problem>) -> Printed<'a> {
+pub fn read<'a>(
+    texts: &[&'a FoundFile],
+    json: &[&'a FoundFile],
+    drafts: &Drafts,
+    problems: &mut Vec<Problem>,
+) -> Printed<'a> {
     let printouts: Vec<_> = texts.par_iter().map(|file| printed::read_file(&file.path)).collect();
     let (mut found, mut outcome) = (Vec::new(), Printed::default());
     for (file, printout) in texts.iter().zip(printouts) {
         let mut skip = |reason: String| problems.push(Problem::new(&file.path, Severity::Skipped, reason));
-        let printout = printout.map_err(|error| skip(error.to_string())).unwrap_or_default();
+        let mut printout = printout.map_err(|error| skip(error.to_string())).unwrap_or_default();
         printout.skipped.iter().for_each(|skipped| skip(skipped.to_string()));
         if !printout.tables.is_empty() {
             outcome.with_tables.push(file);
+            drafts.withhold_tables(file, &mut printout, problems);
             found.push((*file, printout));
         }
     }
 
-    outcome.copies = copies::remove(&mut found, json);
+    // A draft is never the original of a public file, nor its copy.
+    for is_draft in [false, true] {
+        let mut texts: Vec<_> = found.extract_if(.., |(file, _)| drafts.has(file) == is_draft).collect();
+        let json: Vec<_> = json.iter().copied().filter(|file| drafts.has(file) == is_draft).collect();
+        outcome.copies.extend(copies::remove(&mut texts, &json));
+        found.extend(texts);
+    }
+    outcome.copies.sort();
+    found.sort_by_key(|(file, _)| &file.relative);
     found.retain(|(_, printout)| !printout.tables.is_empty());
 
     let with_tables: HashSet<&PathBuf> = outcome.with_tables.iter().map(|file| &file.path).collect();

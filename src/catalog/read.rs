@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::file::ResultFile;
 use super::merge::Piece;
-use super::names;
 use super::notes::Notes;
-use super::open::Source;
+use super::open::{Catalog, Source};
 use super::problem::{Problem, Severity};
+use super::{names, recorded};
 use crate::formats::printed::{self, Printout};
 use crate::formats::{self, Contents, Part, ReadError};
 
@@ -58,14 +58,23 @@ fn contents(path: &Path, source: &Source) -> Result<Contents, ReadError> {
     Ok(Contents { parts: printed::parts(tables)?, warnings })
 }
 
-/// `root` is the results folder, as an absolute path.
-pub fn pieces<'a>(file: &'a ResultFile, parts: Vec<Part>, root: &Path, problems: &mut Vec<Problem>) -> Vec<Piece<'a>> {
-    let count = parts.len();
-    let Some(notes) = (count > 0).then(|| Notes::of(file, root, problems)).flatten() else { return Vec::new() };
-    let pieces = parts.into_iter().enumerate().map(|(index, mut part)| {
+pub fn pieces<'a>(
+    file: &'a ResultFile,
+    parts: Vec<Part>,
+    catalog: &Catalog,
+    problems: &mut Vec<Problem>,
+) -> Vec<Piece<'a>> {
+    let (count, drafts) = (parts.len(), catalog.drafts());
+    let Some(notes) = (count > 0).then(|| Notes::of(file, catalog, problems)).flatten() else { return Vec::new() };
+    let pieces = parts.into_iter().enumerate().filter_map(|(index, mut part)| {
+        if !file.is_printed && drafts.withholds(file, &part.run, problems) {
+            return None;
+        }
+        recorded::hide_private(&mut part);
+        part.run.notes.take_if(|own| drafts.withholds_notes(file, own, problems));
         part.run.notes = notes.text.clone().or(part.run.notes);
         part.run.sources = vec![names::public(&file.relative)];
-        Piece::new(part, file, index, count, notes.pictures.clone())
+        Some(Piece::new(part, file, index, count, notes.pictures.clone()))
     });
     pieces.collect()
 }

@@ -21,6 +21,8 @@ pub struct Survey<T> {
     /// In path order, as are the copies.
     pub problems: Vec<Problem>,
     pub copies: Vec<Copy>,
+    /// Those of the problems that are about a table which was recognised, and skipped.
+    pub unread_tables: Vec<Problem>,
 }
 
 /// What is left of one file after the first pass.
@@ -56,8 +58,10 @@ impl Catalog {
     fn read<T: Send>(&self, published: Published, keep: impl Fn(Entry) -> T + Sync) -> Survey<T> {
         let (json, texts): (Vec<&FoundFile>, Vec<_>) =
             self.found.files.iter().partition(|file| self.source.expects(file));
+        let drafts = self.drafts();
         let mut done = Vec::with_capacity(self.expected.len());
         let (mut waiting, mut problems) = (Vec::new(), self.found.problems.clone());
+        problems.extend_from_slice(drafts.orphans());
         for visited in self.read_expected() {
             done.extend(visited.done);
             waiting.extend(visited.waiting);
@@ -70,11 +74,14 @@ impl Catalog {
         let results = json.iter().filter(|file| !skipped.contains(file.path.as_path()));
         let notes: HashSet<&Path> = results.filter_map(|file| file.notes.as_deref()).collect();
         let texts: Vec<&FoundFile> = texts.into_iter().filter(|file| !notes.contains(file.path.as_path())).collect();
-        let printed = printed::read(&texts, &json, &mut problems);
+        let mut of_texts = Vec::new();
+        let printed = printed::read(&texts, &json, drafts, &mut of_texts);
+        let unread_tables = of_texts.iter().filter(|problem| problem.severity == Severity::Skipped).cloned().collect();
+        problems.extend(of_texts);
         problems.extend(file::unused_settings(&self.found, &[json, printed.with_tables].concat()));
         let (files, parts): (Vec<_>, Vec<_>) = printed.results.into_iter().unzip();
         for (file, parts) in files.iter().zip(parts) {
-            waiting.extend(read::pieces(file, parts, &self.absolute_root, &mut problems));
+            waiting.extend(read::pieces(file, parts, self, &mut problems));
         }
 
         let mut runs = merge::runs(waiting, &mut problems);
@@ -85,7 +92,7 @@ impl Catalog {
         identity::assign(&mut done);
         problems.sort();
         problems.dedup();
-        Survey { answers: done.into_par_iter().map(&keep).collect(), problems, copies: printed.copies }
+        Survey { answers: done.into_par_iter().map(&keep).collect(), problems, copies: printed.copies, unread_tables }
     }
 
     /// A file whose run depends on no other is finished at once.
@@ -104,7 +111,7 @@ impl Catalog {
         let visited = self.expected.par_iter().with_max_len(8).map(|file| {
             let mut problems = Vec::new();
             let parts = read::parts(&file.path, &self.source, &mut problems);
-            let mut waiting = read::pieces(file, parts, &self.absolute_root, &mut problems);
+            let mut waiting = read::pieces(file, parts, self, &mut problems);
             let is_final = waiting.len() == 1 && claims.get(file.claimed_slug()) == Some(&1);
             let alone = waiting.pop_if(|piece| is_final && !piece.merges());
             Visited { done: alone.map(|piece| named(file, piece.into_entry())), waiting, problems }

@@ -27,6 +27,7 @@ pub struct Finding {
 pub enum Kind {
     Damage,
     Secret,
+    UnreadTable,
     NoResult,
     Copy,
     NoValidCell,
@@ -39,6 +40,7 @@ impl Kind {
         match self {
             Self::Damage => "Damage",
             Self::Secret => "Secret",
+            Self::UnreadTable => "Unread table",
             Self::NoResult => "No result",
             Self::Copy => "Copy",
             Self::NoValidCell => "No valid cell",

@@ -20,7 +20,7 @@ pub use markdown::summary as markdown;
 /// Writes nothing. A folder or file inside a results folder is judged by that folder's settings.
 pub fn check(path: &Path) -> anyhow::Result<Report> {
     let catalog = Catalog::open_part(path)?;
-    let Survey { answers, mut problems, copies } = catalog.survey(|entry| runs::check(&catalog, entry));
+    let Survey { answers, mut problems, copies, unread_tables } = catalog.survey(|entry| runs::check(&catalog, entry));
     if path.is_dir() && !answers.is_empty() {
         problems.extend(damage_in_a_build(path)?);
         problems.sort();
@@ -35,11 +35,15 @@ pub fn check(path: &Path) -> anyhow::Result<Report> {
     let noticed = problems.iter().map(|problem| &problem.path).chain(copies.iter().map(|copy| &copy.path));
     let (secrets, unsearched) = secrets_in(noticed.collect());
     let with_secrets: BTreeSet<&Path> = secrets.iter().map(|finding| finding.path.as_path()).collect();
-    let mut warnings = Vec::new();
+    let (mut warnings, unread_tables) = (Vec::new(), BTreeSet::from_iter(unread_tables));
     for problem in problems {
         let found = |kind, message| Finding { path: problem.path.clone(), line: None, kind, message };
         match problem.severity {
             Severity::Damaged => findings.push(found(Kind::Damage, problem.message.clone())),
+            Severity::Skipped if unread_tables.contains(&problem) => {
+                let remedy = "Or list the file under `ignore` in speedmatrix.toml";
+                findings.push(found(Kind::UnreadTable, format!("{}. {remedy}", problem.message)));
+            }
             Severity::Skipped if is_json(&problem.path) => {
                 let remedy = "Remove it, or list it under `ignore` in speedmatrix.toml";
                 findings.push(found(Kind::NoResult, format!("{}. {remedy}", problem.message)));

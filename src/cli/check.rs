@@ -6,8 +6,8 @@ use super::{Finish, output};
 use crate::check;
 
 const EXAMPLES: &str = "\
-Writes nothing, and exits 1 for damage, a secret, a JSON file that is no result, a copy of another result,
-a run with no valid cell, an implausible figure, or a missing key that `[check] require` asks for.
+Writes nothing, and exits 1 for damage, a secret, a table that cannot be read, a JSON file that is no result,
+a copy of another result, a run with no valid cell, an implausible figure, or a key that `[check] require` misses.
 
 Examples:
   speedmatrix check

@@ -35,7 +35,9 @@ pub fn run(Args { results, print }: Args) -> anyhow::Result<Finish> {
     if let Some(existing) = Catalog::nearest_settings(&results).filter(|_| !print) {
         bail!("{}: these results have settings already. Add --print to see what init would write", existing.display());
     }
-    let (mut runs, problems) = Catalog::open(&results)?.visit(Sample::of);
+    // The settings are published, so they must not name a draft.
+    let (runs, problems) = Catalog::open(&results)?.visit(|entry| (!entry.draft).then(|| Sample::of(entry)));
+    let mut runs: Vec<Sample> = runs.into_iter().flatten().collect();
     output::problems(&problems);
     ensure!(
         !runs.is_empty(),

@@ -89,6 +89,9 @@ impl Args {
 
 pub fn run(args: Args) -> anyhow::Result<Finish> {
     let catalog = Catalog::open_part(&args.results)?;
+    if let [orphan, ..] = catalog.mind_all_drafts(&mut Default::default())? {
+        anyhow::bail!("{}: {}", orphan.path.display(), orphan.message);
+    }
     let (runs, problems) = catalog
         .visit(|entry| (!entry.draft).then(|| (Terms::of(&entry), Subject::new(entry.slug, entry.name, entry.run))));
     output::problems(&problems);

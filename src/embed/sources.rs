@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::bail;
 
-use crate::catalog::{Catalog, Entry, Listings, Problem, Severity};
+use crate::catalog::{Catalog, DraftsByFolder, Entry, Listings, Problem, Severity};
 use crate::model::Text;
 
 #[derive(Default)]
@@ -15,6 +15,7 @@ pub struct Sources {
     /// The paths that a marker named, whose warnings the user hears.
     named: BTreeSet<PathBuf>,
     listings: Listings,
+    drafts: DraftsByFolder,
 }
 
 pub struct Source {
@@ -67,6 +68,7 @@ impl Sources {
             return Ok(source.clone());
         }
         let catalog = Catalog::open_part_with(path, &mut self.listings)?;
+        refuse(catalog.mind_all_drafts(&mut self.drafts)?.iter())?;
         let (entries, problems) = catalog.visit(|entry| entry);
         let mut by_file = BTreeMap::<Text, Vec<usize>>::new();
         for (place, entry) in entries.iter().enumerate() {

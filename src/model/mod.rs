@@ -29,5 +29,5 @@ pub use records::*;
 pub use redact::*;
 pub use run::{Detail, Run};
 pub use setup::{CacheState, Group, Meaning, Param, Role, Setup, Value, key};
-pub use text::Text;
+pub use text::{REQUEST_FIELDS, Text};
 pub use units::{Gigabytes, Millis, Positive, Price, RequestRate, Seconds, Tokens};

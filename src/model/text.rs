@@ -3,12 +3,15 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::redact::{self, REDACTED, Style};
+use super::redact::{self, Doubt, REDACTED, Style};
 
 /// Text without secrets, home directories or control characters. Every constructor redacts, so a
 /// run cannot hold text that went round it. It still needs escaping for each output.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Text(Box<str>);
+
+/// The key of the fields that `run --extra-body` adds to each request.
+pub const REQUEST_FIELDS: &str = "extra_request_fields";
 
 /// A message from a server can be a whole page.
 const MESSAGE_CHARS: usize = 300;
@@ -36,7 +39,13 @@ impl Text {
         Self::lines(text, Style::Strict).map(|command| command.without_addresses())
     }
 
-    /// Notes and descriptions, which keep their lines and links, and lose only what looks like a secret.
+    /// Notes and descriptions as their author wrote them. They lose their comments and private hosts too.
+    pub fn markdown(text: &str) -> Option<Self> {
+        let shown = Self::prose(&redact::without_comments(&printable(text)))?;
+        Some(Self(redact::hide_addresses(&shown, Doubt::Keep).into()))
+    }
+
+    /// Sentences, which keep their lines and links, and lose only what looks like a secret.
     pub fn prose(text: &str) -> Option<Self> {
         Self::lines(text, Style::Prose)
     }
@@ -61,7 +70,28 @@ impl Text {
 
     /// For text that a machine wrote, where nobody chose to publish an address.
     pub fn without_addresses(&self) -> Self {
-        Self(redact::hide_addresses(&self.0).into())
+        Self(redact::hide_addresses(&self.0, Doubt::Hide).into())
+    }
+
+    /// What may be published of a value that a tool recorded under a key. `None` if that is all of it.
+    pub fn as_recorded(&self, key: &str) -> Option<Self> {
+        let may_name_host =
+            self.contains(['.', ':', '@']) || ["host", "addr", "rpc"].iter().any(|cue| key.contains(cue));
+        let public = if key == REQUEST_FIELDS {
+            redact::request_fields(self)
+        } else if may_name_host && !matches!(self.as_str(), "true" | "false") && self.parse::<f64>().is_err() {
+            let doubt = match key {
+                // It is there to be followed.
+                "repository" => Doubt::Keep,
+                _ if key.ends_with("model") => Doubt::KeepNames,
+                _ => Doubt::Hide,
+            };
+            // The key tells a version from an address, and a bare host from any other word.
+            redact::hide_addresses(&format!("{key}={self}"), doubt).split_once('=')?.1.into()
+        } else {
+            return None;
+        };
+        (public != self.as_str()).then(|| Self(public.into()))
     }
 
     pub fn as_str(&self) -> &str {

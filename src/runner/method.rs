@@ -5,14 +5,14 @@ use super::discover::Kind;
 use super::greeting::Greeting;
 use super::options::Options;
 use super::secrets::Secrets;
-use crate::model::{Group, Param, Seconds, Setup, Text, Tokens, key};
+use crate::model::{Group, Param, REDACTED, Seconds, Setup, Text, Tokens, key};
 
 pub const TOOL: &str = "speedmatrix";
 
 // The keys of what a resumed run reads back. Each is absent unless its option was given.
 pub const DISTINCT_PROMPTS: &str = "distinct_prompts";
 pub const ENDPOINT: &str = "endpoint";
-pub const EXTRA_BODY: &str = "extra_request_fields";
+pub const EXTRA_BODY: &str = crate::model::REQUEST_FIELDS;
 pub const PROMPT_COUNT: &str = "prompts_in_the_file";
 pub const KV_BUDGET_GIVEN: &str = "kv_budget_given";
 pub const GPUS_GIVEN: &str = "gpus_given";
@@ -103,8 +103,9 @@ fn option(name: &str, value: &str) -> Option<Param> {
     Param::option(Group::Method, name, value)
 }
 
-/// Marked if redaction changes it, so that it no longer parses and cannot be sent in place of the real one.
+/// Without its free text. It is marked if anything was taken out, so that it cannot be sent in place of the real one.
 fn extra_body_to_save(json: &str, secrets: &Secrets) -> String {
     let safe = Text::new(&secrets.remove_from(json));
-    if safe.as_str() == json { json.into() } else { format!("{safe} (redacted)") }
+    let safe = safe.as_recorded(EXTRA_BODY).unwrap_or(safe);
+    if safe.as_str() == json || safe.contains(REDACTED) { safe.to_string() } else { format!("{safe} (redacted)") }
 }

@@ -54,7 +54,7 @@ impl Report {
     }
 }
 
-/// The error of a build that found nothing to show. The site is as it was.
+/// The error of a build that found nothing that it may show. The site is as it was.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct NoRuns {
@@ -80,6 +80,10 @@ pub fn build_with_progress(
     progress: impl Fn(Progress) + Sync,
 ) -> anyhow::Result<Report> {
     let site = describe(catalog, options)?;
+    if let problems @ [_, ..] = catalog.mind_all_drafts(&mut catalog::DraftsByFolder::default())? {
+        let message = "nothing was built, because a draft may lie under another name now".into();
+        bail!(NoRuns { message, problems: problems.to_vec() });
+    }
     if !options.on_branch {
         output::refuse_overlap(&catalog.root, &options.out)?;
     }

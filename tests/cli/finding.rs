@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::process::Stdio;
 
+use img_parts::png::PngChunk;
 use serde_json::{Value, json};
 
 use crate::support::{Output, Project, cell, result};
@@ -162,19 +163,6 @@ fn one_equal_speed_is_a_copy_only_under_the_same_name() {
 }
 
 #[test]
-fn the_log_of_a_draft_does_not_publish_it() {
-    let project = project(&[
-        ("a.json", own(50.0)),
-        ("z.json", served(1024, 4, 100.123).to_string()),
-        ("z.toml", "draft = true".into()),
-        ("console.log", block(4, 100.123)),
-    ]);
-    assert_eq!(sources(&project), ["a.json"]);
-    project.write("results/z.toml", "draft = tru").run(&["build"]).exits(1);
-    assert_eq!(addresses(&project).len(), 1);
-}
-
-#[test]
 fn our_own_export_adds_nothing_wherever_it_lies() {
     let typed = "model,phase,context_tokens,concurrency,total_tok_s\nwren,decode,0,1,41.5\nwren,decode,0,4,120.5\n";
     let project = project(&[
@@ -330,7 +318,8 @@ fn notes_show_pictures_from_inside_the_results_only() {
         .into_iter()
         .chain(["../outside.png", "x/.hidden.png", "x/private.png"].map(|name| (name, "planted")))
     {
-        project.write(&format!("results/{name}"), [PNG, mark.as_bytes()].concat());
+        project
+            .write(&format!("results/{name}"), [PNG, &PngChunk::new(*b"IDAT", mark.into()).encoder().bytes()].concat());
     }
     project.write("results/x/text.png", "planted").write("results/x/drawing.svg", "<svg>planted</svg>");
     #[cfg(unix)]
@@ -344,7 +333,7 @@ fn notes_show_pictures_from_inside_the_results_only() {
     let images = scraper::Selector::parse("img[src^=picture]").unwrap();
     let shown = page
         .select(&images)
-        .map(|image| project.files("site/runs/x--a")[image.attr("src").unwrap()][PNG.len()..].to_vec());
+        .map(|image| project.files("site/runs/x--a")[image.attr("src").unwrap()][PNG.len() + 8..][..3].to_vec());
     assert_eq!(shown.collect::<Vec<_>>(), [b"one", b"two"]);
     assert!(project.files("site").values().all(|file| !String::from_utf8_lossy(file).contains("planted")));
 }

@@ -14,6 +14,7 @@ mod init;
 mod page;
 mod params;
 mod printed;
+mod privacy;
 mod properties;
 mod publish;
 mod run;

@@ -125,7 +125,8 @@ fn a_result_with_damaged_settings_is_left_out_and_the_rest_is_not() {
         ("slug = 'nul'", "`slug` must be"),
     ] {
         for path in ["results/bad/a.toml", "results/bad/speedmatrix.toml"] {
-            let project = project(&["bad/a.json", "good.json"]);
+            let project = project(&["bad/a.json"]);
+            project.write("results/good.json", crate::support::result("lark", &[crate::support::cell(0, 1, 7.0)]));
             let output = project.write(path, settings).run(&["show", "results", "--format", "csv"]);
             let rows = output.exits(1).says(".toml: line").says(error).rows();
             assert_eq!(rows.iter().map(|row| &row["run"]).collect::<Vec<_>>(), ["good"]);
@@ -151,7 +152,7 @@ fn damaged_site_settings_stop_everything() {
 #[test]
 fn settings_without_a_result_are_pointed_out() {
     let project = project(&["new.json"]);
-    project.write("results/old.toml", "draft = true").write("results/pyproject.toml", "[project]\nname = 'x'");
+    project.write("results/old.toml", "title = 'Old'").write("results/pyproject.toml", "[project]\nname = 'x'");
     let output = show(&project, "results").exits(0).says("old.toml: applies to no result");
     assert!(!output.stderr.contains("pyproject"));
 }

@@ -14,3 +14,4 @@ pub use keys::FOLDER_FILE;
 pub use pattern::{Origin, Pattern};
 pub use run::{Merge, Scope, Settings, Targets, looks_like_ours};
 pub use site::{ComparisonSettings, SiteSettings, base_url, marks_results_folder};
+pub use value::flag;

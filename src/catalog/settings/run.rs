@@ -206,9 +206,13 @@ impl Settings {
         captures.flatten().collect::<BTreeMap<_, _>>().into_iter().collect()
     }
 
-    /// The nearest list that mentions an absolute path decides.
     pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        self.ignored.iter().rev().find_map(|list| list.ignores(path, is_folder)).unwrap_or(false)
+        self.ignore_verdict(path, is_folder) == Some(true)
+    }
+
+    /// The nearest list that mentions an absolute path decides. `None` if none does.
+    pub fn ignore_verdict(&self, path: &Path, is_folder: bool) -> Option<bool> {
+        self.ignored.iter().rev().find_map(|list| list.ignores(path, is_folder))
     }
 }
 

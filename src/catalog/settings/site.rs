@@ -86,7 +86,7 @@ impl SiteSettings {
         let required = check.require.0.iter().filter_map(|name| Text::line(name));
         Ok(Self {
             title: site.title.value().and_then(|title| Text::line(&title)),
-            description: site.description.value().and_then(|description| Text::prose(&description)),
+            description: site.description.value().and_then(|description| Text::markdown(&description)),
             base_url: url.map_err(|expected| document.refusal("site.base_url", expected))?,
             stylesheet: styles.map_err(|expected| document.refusal("site.stylesheet", &expected))?,
             comparisons: comparisons(document)?,

@@ -51,7 +51,7 @@ pub fn read(object: &Object) -> Result<Run, Fault> {
         variant: wire.variant.line(),
         date: wire.date.date(),
         tags: lines(&wire.tags),
-        notes: wire.notes.get().and_then(Text::prose),
+        notes: wire.notes.get().and_then(Text::markdown),
         caveats: lines(&wire.caveats),
         sources: lines(&wire.sources),
         measurements: measurements.collect::<Result<_, _>>()?,

@@ -81,7 +81,7 @@ prop_compose! {
         options in vec((text(), text()), 0..3), own in of(text()), measurements in vec(measurement(), 1..5),
     ) -> Run {
         let block = first_line.zip(second_line).and_then(|(a, b)| Text::block(&format!("{a}\n\t{b}")));
-        let notes = block.as_deref().and_then(Text::prose);
+        let notes = block.as_deref().and_then(Text::markdown);
         let mut setup = Setup::default().with(key::LAUNCH_COMMAND, block);
         for (known, text, number) in known {
             let value = known.kind.parse(&text).or(known.kind.of_number(number.into())).or(known.kind.parse("cold"));

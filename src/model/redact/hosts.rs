@@ -4,11 +4,23 @@
 use std::net::{IpAddr, Ipv4Addr};
 use std::ops::Range;
 
+/// What to do with a word that may be a host, and may be something that was meant to be read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    /// For commands and errors.
+    Hide,
+    /// For a model's name, which may have a tag such as `mistral:2407` or a publisher such as `z.ai`.
+    KeepNames,
+    /// For notes, which link to the web: only what lies in a private network goes.
+    Keep,
+}
+
 /// The word after one of these is a host, whatever it looks like. Letter case does not count.
 #[rustfmt::skip]
 const BEFORE_A_HOST: &[&str] = &[
     "://", "://<redacted>@", "host=", "hostname=", "-host ", "_host ", "-addr ", "-addr=", "_addr ", "_addr=",
     "-address ", "-address=", "_address ", "_address=", "enotfound ", "eai_again ", "resolve host: ", "tcp: lookup ",
+    "connect to host ", "--rpc ", "rpc=", "rpc_servers=",
 ];
 
 /// A name that ends in one of these is a host. Endings that files have too, such as `py`, `rs` and `sh`, are left out.
@@ -20,6 +32,30 @@ const DOMAINS: &[&str] = &[
     "us", "xyz",
 ];
 
+/// A name that ends in one of these is in a private network.
+const PRIVATE_DOMAINS: &[&str] = &[
+    ".corp",
+    ".fritz.box",
+    ".home.arpa",
+    ".internal",
+    ".intranet",
+    ".lan",
+    ".local",
+    ".localdomain",
+    ".svc",
+    ".ts.net",
+];
+
+/// After one of these words, four numbers with dots are a version.
+#[rustfmt::skip]
+const BEFORE_A_VERSION: &[&str] = &[
+    "amdvlk", "build", "cuda", "cudnn", "driver", "firmware", "hip", "kernel", "linux", "mesa", "nccl", "oneapi", "os",
+    "release", "rocm", "sdk", "tensorrt", "version", "vulkan",
+];
+
+/// These take `account@host`.
+const REMOTE_SHELLS: &[&str] = &["autossh", "mosh", "rsync", "scp", "sftp", "ssh", "ssh-copy-id", "sshfs"];
+
 /// After a name that ends so, a number is a line and no port.
 #[rustfmt::skip]
 const FILES: &[&str] = &[
@@ -30,20 +66,54 @@ const FILES: &[&str] = &[
 /// These tell nothing about the user, and a command needs them to be repeated.
 #[rustfmt::skip]
 const PUBLIC: &[&str] = &[
-    "docker.io", "docs.vllm.ai", "download.pytorch.org", "ghcr.io", "github.com", "hf.co", "host.docker.internal",
-    "huggingface.co", "localhost", "modelscope.cn", "nvcr.io", "ollama.com", "pypi.org", "quay.io", "wheels.vllm.ai",
+    "codeberg.org", "docker.io", "docs.vllm.ai", "download.pytorch.org", "ghcr.io", "github.com", "gitlab.com", "hf.co",
+    "host.docker.internal", "huggingface.co", "localhost", "modelscope.cn", "nvcr.io", "ollama.com", "pypi.org",
+    "quay.io", "registry.ollama.ai", "wheels.vllm.ai",
 ];
 
 /// The stretches to hide, which may overlap.
-pub fn hosts(text: &str) -> Vec<Range<usize>> {
-    let named =
-        runs(text, is_name_byte).filter(|name| is_host(&text[..name.start], &text[name.clone()], &text[name.end..]));
+pub fn hosts(text: &str, doubt: Doubt) -> Vec<Range<usize>> {
+    let named = runs(text, is_name_byte)
+        .filter(|name| is_host(&text[..name.start], &text[name.clone()], &text[name.end..], doubt));
     let numbers = runs(text, |byte| byte.is_ascii_digit() || byte == b'.').filter_map(|run| ipv4_in(text, run));
     let with_colons = runs(text, |byte| byte.is_ascii_hexdigit() || byte == b':').filter_map(|run| ipv6_in(text, run));
-    named.chain(numbers).chain(with_colons).collect()
+    let is_hidden = |address: &Range<usize>| {
+        let has_port = port(&text[address.end..]).is_some();
+        doubt != Doubt::Keep || has_port || text[address.clone()].parse().is_ok_and(is_private)
+    };
+    named.chain(numbers.chain(with_colons).filter(is_hidden)).collect()
 }
 
-/// Also the account and host of `ssh ann@gpu.example.org`.
+/// Where `ssh` and its kin connect to, with the account, and the `ann@gpu17` of a shell's prompt.
+pub fn logins(text: &str, doubt: Doubt) -> Vec<Range<usize>> {
+    /// The options of `ssh` that take a value.
+    const WITH_VALUE: &str = "BbcDEeFIiJLlmOoPpQRSWw";
+    let (mut logins, mut program, mut last) = (Vec::new(), None, 0..0);
+    // Whether the next word that is no option is where `ssh` connects to.
+    let mut awaits_host = false;
+    for range in runs(text, |byte| is_name_byte(byte) || b"@/~$=".contains(&byte)) {
+        let (word, gap, before) = (&text[range.clone()], &text[last.end..range.start], &text[last.clone()]);
+        if gap.contains([';', '|', '&']) || (gap.contains('\n') && !gap.contains('\\')) {
+            (program, awaits_host) = (None, false);
+        }
+        let option = before.strip_prefix('-').and_then(|letters| letters.chars().last());
+        let is_value = option.is_some_and(|letter| WITH_VALUE.contains(letter)) || !gap.contains([' ', '\n']);
+        let is_prompt = text[range.end..].starts_with(":~") || text[range.end..].starts_with(":/");
+        let is_login = word.contains('@') && !word.starts_with("git@") && !word.contains('/');
+        let is_bare_host = awaits_host && !word.starts_with('-') && (!is_value || matches!(option, Some('l' | 'J')));
+        if (is_login && (program.is_some() || is_prompt)) || (is_bare_host && !["host", "localhost"].contains(&word)) {
+            logins.push(range.clone());
+        }
+        awaits_host &= word.starts_with('-') || is_value;
+        if REMOTE_SHELLS.contains(&word) {
+            let is_command = word == "ssh" && text[range.end..].starts_with(' ');
+            (program, awaits_host) = (Some(word), is_command && doubt != Doubt::Keep);
+        }
+        last = range;
+    }
+    logins
+}
+
 pub fn mail_addresses(text: &str) -> Vec<Range<usize>> {
     let is_address = |word: &Range<usize>| {
         text[word.clone()].rsplit_once('@').is_some_and(|(account, host)| {
@@ -71,9 +141,14 @@ fn runs(text: &str, belongs: fn(u8) -> bool) -> impl Iterator<Item = Range<usize
     })
 }
 
-fn is_host(lead: &str, name: &str, rest: &str) -> bool {
+fn is_host(lead: &str, name: &str, rest: &str, doubt: Doubt) -> bool {
     if name.starts_with('-') || PUBLIC.contains(&name) || name.parse::<IpAddr>().is_ok() || lead.ends_with("hf://") {
         return false;
+    }
+    if doubt == Doubt::Keep {
+        let is_bare = !name.contains('.') && ["http://", "https://", "--host "].iter().any(|cue| lead.ends_with(cue));
+        let is_file = lead.ends_with('.') || (lead.ends_with('/') && !lead.ends_with("//"));
+        return is_bare || (!is_file && PRIVATE_DOMAINS.iter().any(|domain| name.ends_with(domain)));
     }
     let unquoted = lead.strip_suffix(['"', '\'']).unwrap_or(lead).as_bytes();
     let follows =
@@ -81,15 +156,31 @@ fn is_host(lead: &str, name: &str, rest: &str) -> bool {
     if BEFORE_A_HOST.iter().any(follows) {
         return true;
     }
-    let port = rest.strip_prefix(':').and_then(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric()).next());
-    let port = port.and_then(|port| port.parse::<u32>().ok()).filter(|port| *port < 100_000);
+    let port = port(rest);
+    let may_be_name = doubt == Doubt::KeepNames && (!rest.contains('/') || name.ends_with(".ai"));
     match ending(name) {
         Some(end) if FILES.contains(&end) => port.is_some() && name.matches('.').count() > 1 && !lead.ends_with('/'),
+        Some(_) if may_be_name => PRIVATE_DOMAINS.iter().any(|domain| name.ends_with(domain)),
         Some(end) => port.is_some() || (DOMAINS.contains(&end.to_ascii_lowercase().as_str()) && !is_version(name)),
         None => {
             name.contains(|c: char| c.is_ascii_alphabetic())
+                && !may_be_name
                 && port.is_some_and(|port| port >= 1000 || matches!(port, 80 | 443))
         }
+    }
+}
+
+/// The port at the start of what follows a host.
+fn port(rest: &str) -> Option<u32> {
+    let digits = rest.strip_prefix(':')?.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
+    digits.parse().ok().filter(|port| *port < 100_000)
+}
+
+fn is_private(address: IpAddr) -> bool {
+    match address {
+        // Tailscale gives out 100.64.0.0/10.
+        IpAddr::V4(ip) => ip.is_private() || ip.is_link_local() || matches!(ip.octets(), [100, 64..128, ..]),
+        IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local(),
     }
 }
 
@@ -106,8 +197,18 @@ fn is_version(name: &str) -> bool {
 fn ipv4_in(text: &str, run: Range<usize>) -> Option<Range<usize>> {
     let end = text[run.clone()].match_indices('.').nth(3).map_or(run.end, |(at, _)| run.start + at);
     let lead = &text[..run.start];
-    let is_version = lead.ends_with("==") || lead.ends_with(char::is_alphabetic);
-    (!is_version && tells_something(&text[run.start..end])).then_some(run.start..end)
+    let is_version = || {
+        let near = &lead[lead.ceil_char_boundary(lead.len().saturating_sub(40))..];
+        let mut words = near.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let is_announced = words.next().is_some_and(|word| BEFORE_A_VERSION.contains(&word.to_lowercase().as_str()));
+        let is_plain =
+            port(&text[end..]).is_none() && !lead.ends_with("//") && !text[run.start..].starts_with("192.168.");
+        lead.ends_with("==")
+            || lead.ends_with(char::is_alphabetic)
+            || text[run.start..].starts_with("0.")
+            || (is_plain && (is_announced || near.contains("version=")))
+    };
+    (tells_something(&text[run.start..end]) && !is_version()).then_some(run.start..end)
 }
 
 fn ipv6_in(text: &str, run: Range<usize>) -> Option<Range<usize>> {

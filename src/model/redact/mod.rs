@@ -1,32 +1,45 @@
 //! Takes secrets, home directories and hosts out of free text, and leaves every other character alone.
 //! Where text can be read two ways, the reading that hides more wins. Start at the table in `rules`.
 
+mod comments;
 mod hosts;
 mod judge;
 mod names;
+mod request;
 mod rules;
 mod scan;
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
+pub use comments::without_comments;
+pub use hosts::Doubt;
 pub use judge::{REDACTED, Style};
 use names::Name;
+pub use request::request_fields;
 use scan::Scanner;
 
 static SECRETS: LazyLock<Scanner> = LazyLock::new(|| Scanner::new(rules::SECRETS));
 static HOMES: LazyLock<Scanner> = LazyLock::new(|| Scanner::new(rules::HOMES));
+static ACCOUNTS: LazyLock<Scanner> = LazyLock::new(|| Scanner::new(rules::ACCOUNTS));
 
 pub fn redact(text: String, style: Style) -> String {
     let secrets = SECRETS.find(&text, style).collect();
     let text = replace(text, secrets, REDACTED);
+    if memchr::memchr3(b'/', b'\\', b'~', text.as_bytes()).is_none() {
+        return text;
+    }
     let homes = HOMES.find(&text, style).collect();
-    replace(text, homes, "$HOME")
+    let text = replace(text, homes, "$HOME");
+    let accounts = ACCOUNTS.find(&text, style).collect();
+    replace(text, accounts, "$USER")
 }
 
-pub fn hide_addresses(text: &str) -> String {
-    let text = replace(text.into(), hosts::mail_addresses(text), "<email>");
-    let hosts = hosts::hosts(&text);
+pub fn hide_addresses(text: &str, doubt: Doubt) -> String {
+    let text = replace(text.into(), hosts::logins(text, doubt), "<host>");
+    let mail = if doubt == Doubt::Keep { Vec::new() } else { hosts::mail_addresses(&text) };
+    let text = replace(text, mail, "<email>");
+    let hosts = hosts::hosts(&text, doubt);
     replace(text, hosts, "<host>")
 }
 

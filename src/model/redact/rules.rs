@@ -54,7 +54,13 @@ pub const SECRETS: &[Rule] = &[
     rule("curl -u «me:a» url", After(&["curl "])).sign(r"{curl user}").next(r"{curl user}"),
     rule("docker login -u me -p «a»", After(&["login "])).sign(r"(?:(?:[^\n;&|]|\\\n)*? )?-p[ =]+"),
     rule("sshpass -p «a» ssh x", After(&["sshpass "])).sign(r" *-p *"),
-    rule("echo «a» | x --password-stdin", After(&["echo "])).sign(r"(?:-n )? *()[^\n|]*\|[^\n]*(?:-stdin|--with-token)"),
+    rule("wandb login --relogin «0a1b»", After(&["login "])).before(r"(?:wandb|swanlab|vault) +").sign(r"(?:--host[ =]\S+ +|--[\w-]+ +)*()[^\s&|;#<-]").when(When::NoWord),
+    rule("echo «a» | sudo -S x", After(&["echo ", "printf "])).sign(r#"(?:-[ne]+ |["']?%s(?:\\n)?["']? )? *()[^\n|]*\|{reads a secret}"#).value(r"{word}(?:{end}|\|)"),
+    rule("sudo -S x <<< «a»", After(&["sudo "])).sign(r"{-S}[^\n;|&]*?<<< *"),
+    rule("mysql -u me -p«a» db", After(&["mysql", "mariadb"])).sign(r"{same command}-p()\S"),
+    rule("mongosh -u me -p «a»", After(&["mongo"])).sign(r"(?:sh|dump|restore|export|import)(?: {same command}| )-p +"),
+    rule("redis-cli -h x -a «a»", After(&["redis-cli"])).sign(r"{same command}-a +"),
+    rule("ipmitool -U me -P «a» sdr", After(&["ipmitool"])).sign(r"{same command}-P *"),
     rule("/x?sig=«a»&page=2", After(&["sig=", "signature=", "Signature="])).before(r"[?&](?:X-\w+-)?").value(r"{word}(?:{end}|[&#])"),
     rule("sent Bearer «a1.b2» twice", After(&["Bearer ", "bearer ", "BEARER "])).sign(r" *").value(r"[\w.~+/=-]*[\w~+/=-]").when(When::NoWord),
     rule("ssh://git@host/x", After(&["://"])).sign(r#"git@[^\s"/@]*(?:[\s"/]|$)"#).keep(),
@@ -83,6 +89,16 @@ pub const HOMES: &[Rule] = &[
     rule("«/root»/m -v a:/root", Prefix(&["/root"])).before(r"(?:^|[^{letters}.:/})~>$])").value(r"()(?:[^{letters}.]|$)"),
 ];
 
+/// An account's name in a path that is no home directory. These cause no warning.
+#[rustfmt::skip]
+pub const ACCOUNTS: &[Rule] = &[
+    rule("/scratch/models/m", After(&["/media/", "/scratch/"])).sign(r"(?:{usual folder}|(?:cache|tmp|hf|huggingface|users?)\b|[\w-]+\.\w+(?:[^\w/]|$))").keep(),
+    rule("/run/media/«ann»/disk", After(&["/media/", "/scratch/"])).before(r"(?:^|[^{letters}./]|file://)(?:/run|/mnt|/lustre|/gpfs|/nfs)?").value(r"{account}"),
+    rule("/data/users/«ann»/m", After(&["/users/", "/user/"])).before(r"/(?:data|gpfs|lustre|mnt|nfs|raid|scratch|shared|storage|work)\d*").value(r"{account}"),
+    rule("cd ~«ann»", After(&["~"])).before(r"\bcd +").value(r"[a-z_][\w.-]*"),
+    rule("-m ~«ann»/m", After(&["~"])).before(r#"(?:^|[\s=:,"'`(])"#).sign(r"()[a-z_][\w.-]*/(?:[^s]|s\w|$)").value(r"[^/]+"),
+];
+
 /// A part may use those below it.
 #[rustfmt::skip]
 pub const PARTS: &[(&str, &str)] = &[
@@ -104,6 +120,9 @@ pub const PARTS: &[(&str, &str)] = &[
     ("{scheme}", r"(?:(?:[Bb]earer|Basic|Token) +)?"),
     ("{gap}", r"(?:{_}|,|{continued}|# [^\n]*|\n[ \t]*- |\n)"),
     ("{continued}", r"[\\`^]{_}*\n"),
+    ("{reads a secret}", r"(?:[^\n]*(?:-stdin|--with-token)| *sudo {-S}| *(?:sudo +)?(?:su|chpasswd|kinit)\b)"),
+    ("{-S}", r" *(?:-[gpu] +\S+ +|-[a-zA-Z]+ +)*?-[a-zA-Z]*S"),
+    ("{same command}", r"(?:[^\n;&|]|\\\n)*? "),
     ("{curl user}", r"(?:(?:[^\n]|\\\n)*?\s)?(?:--user[ =]+|-u *)"),
 
     // YAML

@@ -6,6 +6,10 @@ fn strict(text: &str) -> String {
     redact(text.into(), Style::Strict)
 }
 
+fn hide_addresses(text: &str) -> String {
+    super::hide_addresses(text, Doubt::Hide)
+}
+
 /// `«…»` marks what must go; everything else must stay.
 #[track_caller]
 fn check_as(style: Style, marked: &str, replacement: &str) {
@@ -29,7 +33,7 @@ fn check(marked: &str) {
 
 #[test]
 fn each_rule_hides_its_example() {
-    for (table, replacement) in [(rules::SECRETS, REDACTED), (rules::HOMES, "$HOME")] {
+    for (table, replacement) in [(rules::SECRETS, REDACTED), (rules::HOMES, "$HOME"), (rules::ACCOUNTS, "$USER")] {
         for rule in table {
             check_as(Style::Strict, rule.example, replacement);
             let text = rule.example.replace(['«', '»'], "");
@@ -341,7 +345,7 @@ fn hosts_go_and_file_names_stay() {
         ("getaddrinfo ENOTFOUND gpu17.example.com", "getaddrinfo ENOTFOUND <host>"),
         ("Could not resolve host: gpu17, nor gpu17.example.org.", "Could not resolve host: <host>, nor <host>."),
         ("MASTER_ADDR=node7 proxy:443 a.example.rs:8000", "MASTER_ADDR=<host> <host>:443 <host>:8000"),
-        ("ask ann.lee+gpu@example.org, or ssh ann@10.1.2.3", "ask <email>, or ssh <email>"),
+        ("ask ann.lee+gpu@example.org, or ssh ann@10.1.2.3", "ask <email>, or ssh <host>"),
         ("https://<redacted>@box/x peer:fd00::12: refused", "https://<redacted>@<host>/x peer:<host>: refused"),
     ] {
         assert_eq!(hide_addresses(text), expected);

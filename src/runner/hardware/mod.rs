@@ -25,9 +25,9 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// `None` unless the port is local and no tunnel holds it. `given` are the GPUs that the user says are in use.
+    /// `None` unless the server runs on this machine. `given` are the GPUs that the user says are in use.
     pub fn behind(local_port: Option<u16>, given: Option<Vec<usize>>) -> anyhow::Result<Option<Self>> {
-        let Some(port) = local_port.filter(|port| !processes::is_tunnel(*port)) else {
+        let Some(port) = local_port.filter(|port| processes::is_served_here(*port)) else {
             ensure!(given.is_none(), "--gpus needs a server on this machine; for another, use --param gpu_count=N");
             return Ok(None);
         };

@@ -38,6 +38,9 @@ pub fn inherit(options: &mut Options, earlier: &mut Run) -> anyhow::Result<()> {
         "cannot resume without --prompts, because a result does not hold the prompts; give {} again",
         saved(key::WORKLOAD).unwrap_or("the file")
     );
+    // A file may hold free text in these fields, which the plan that it is compared with does not.
+    let public = setup.value(method::EXTRA_BODY).and_then(|saved| saved.text().as_recorded(method::EXTRA_BODY));
+    earlier.setup.extend(public.and_then(|public| Param::option(Group::Method, method::EXTRA_BODY, &public)));
     inherit_matrix(options, earlier);
     Ok(())
 }

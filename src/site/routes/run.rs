@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Context;
-
 use crate::analysis::Targets;
 use crate::catalog::{Entry, Picture};
 use crate::formats;
@@ -75,11 +73,10 @@ impl Inputs<'_> {
 
 /// Notes may name one picture in several ways.
 fn copies(pictures: &[Picture]) -> anyhow::Result<Vec<File>> {
-    let by_name: BTreeMap<_, _> = pictures.iter().map(|picture| (&picture.name, &picture.path)).collect();
-    let copy = |(name, path): (&String, &std::path::PathBuf)| {
-        let advice =
-            || format!("{}: cannot read this picture; restore it, or take it out of the notes", path.display());
-        Ok(File::new(name, std::fs::read(path).with_context(advice)?))
+    let by_name: BTreeMap<_, _> = pictures.iter().map(|picture| (&picture.name, picture)).collect();
+    let copy = |(name, picture): (&String, &Picture)| {
+        let content = picture.content().map_err(|why| anyhow::anyhow!("{}: {why}", picture.path.display()))?;
+        Ok(File::new(name, content))
     };
     by_name.into_iter().map(copy).collect()
 }

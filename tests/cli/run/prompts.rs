@@ -117,6 +117,25 @@ fn temperature_and_extra_fields_reach_the_server_and_the_result() {
 }
 
 #[test]
+fn extra_fields_are_sent_whole_and_saved_without_their_free_text() {
+    let bench = Bench::new(Setup::default());
+    let fields = json!({
+        "system": "Heron", "user": "ann@example.org", "stop": ["Plover"], "reasoning_effort": "high", "top_k": 5,
+        "chat_template_kwargs": { "enable_thinking": false, "greeting": "Curlew" }, "metadata": { "desk": 7710044 },
+    });
+    bench.decode(&format!("--extra-body {fields}")).exits(0);
+    assert_eq!(bench.chats(MAX_TOKENS)[0].body["system"], "Heron");
+    let saved = bench.project.read(OUT);
+    for private in ["Heron", "ann@", "Plover", "Curlew", "7710044"] {
+        assert!(!saved.contains(private), "{private}");
+    }
+    let saved = bench.method_option("Extra request fields");
+    for public in [r#""reasoning_effort":"high""#, r#""top_k":5"#, r#""enable_thinking":false"#] {
+        assert!(saved.contains(public), "{saved}");
+    }
+}
+
+#[test]
 fn a_strict_server_is_asked_again_without_the_fields_that_it_refuses() {
     for refused in ["ignore_eos", "max_tokens", "stream_options"] {
         let bench = Bench::scripted(move |chat, reply| {

@@ -50,9 +50,11 @@ fn decode_is_added_to_a_run_of_prefill_alone() {
 
 #[test]
 fn extra_fields_are_asked_for_again_if_redaction_changed_them() {
-    for (name, value, is_kept) in
-        [("lora_path", "/home/me/lora", false), ("api_key", "fig-meadow-63", false), ("stop", "$HOME", true)]
-    {
+    for (name, value, is_kept) in [
+        ("lora_path", "/home/me/lora", false),
+        ("api_key", "fig-meadow-63", false),
+        ("reasoning_effort", "minimal", true),
+    ] {
         let bench = Bench::new(Setup::default());
         let extra = format!(r#"--extra-body {{"{name}":"{value}"}}"#);
         bench.decode(&format!("--duration 0.3 {extra}")).exits(0);
