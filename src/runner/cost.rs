@@ -9,10 +9,11 @@ use tokio::time::{Instant, sleep};
 
 use super::client::Client;
 use super::discover::{Identity, Kind};
-use super::hardware::{PowerWatch, Wattmeter};
+use super::hardware::PowerWatch;
+use super::survey::Survey;
 use super::trace::Trace;
 use super::wire::metrics;
-use crate::model::{Figures, Metric, Text, stats};
+use crate::model::{Figures, Metric, Text, engine, key, stats};
 
 pub struct Cost {
     pub figures: Figures,
@@ -22,6 +23,7 @@ pub struct Cost {
 pub struct CostWatch<'a> {
     client: &'a Client,
     identity: &'a Identity,
+    version: Option<&'a Text>,
     /// The server's page of metrics.
     before: Option<String>,
     power: Option<PowerWatch>,
@@ -32,12 +34,7 @@ pub struct CostWatch<'a> {
 
 impl<'a> CostWatch<'a> {
     /// `seconds` is about how long the cell will last.
-    pub async fn start(
-        client: &'a Arc<Client>,
-        identity: &'a Identity,
-        wattmeter: Option<&Wattmeter>,
-        seconds: f64,
-    ) -> Self {
+    pub async fn start(client: &'a Arc<Client>, identity: &'a Identity, survey: &'a Survey, seconds: f64) -> Self {
         let every = Duration::from_secs_f64((seconds / 15.0).clamp(0.1, 2.0));
         let before = counters(client, identity).await;
         let (sender, acceptance) = std::sync::mpsc::channel();
@@ -52,8 +49,9 @@ impl<'a> CostWatch<'a> {
                 }
             });
         }
-        let power = wattmeter.map(|wattmeter| wattmeter.watch(every));
-        Self { client, identity, before, power, _sampler: sampler, acceptance }
+        let power = survey.wattmeter.as_ref().map(|wattmeter| wattmeter.watch(every));
+        let version = survey.setup.text(key::ENGINE_VERSION);
+        Self { client, identity, version, before, power, _sampler: sampler, acceptance }
     }
 
     /// Power is that of the `timed` part of the cell.
@@ -69,7 +67,9 @@ impl<'a> CostWatch<'a> {
             stats::median(&values).filter(|value| *value > 0.0)
         };
         if !traces.iter().all(|trace| trace.events <= 1) {
-            figures.set(Metric::ACCEPTANCE, gauge(0).map(|share| share * 100.0));
+            let share =
+                gauge(0).and_then(|rate| engine::sglang_acceptance(self.version.map(Text::as_str), rate, gauge(1)));
+            figures.set(Metric::ACCEPTANCE, share.map(|share| share * 100.0));
             figures.set(Metric::ACCEPTANCE_LENGTH, gauge(1));
         }
         if let Some(before) = &self.before
@@ -120,8 +120,13 @@ fn from_counters(kind: Kind, before: &str, after: &str, traces: &[Trace]) -> Fig
             .with(Metric::ACCEPTANCE_LENGTH, length.filter(|_| all_ended));
     }
     let accepted = "vllm:spec_decode_num_accepted_tokens_total";
+    // A KV connector is asked for what the server's own cache lacks, or for everything where that is off.
+    let both = |name: &str| Some([rise(&format!("vllm:{name}"))?, rise(&format!("vllm:external_{name}"))?]);
+    let cache = both("prefix_cache_hits_total").zip(both("prefix_cache_queries_total"));
+    let hits =
+        cache.and_then(|([own, external], [asked, asked_outside])| ratio(own + external, asked.max(asked_outside)));
     Figures::default()
-        .with(Metric::CACHE_HIT, percent("vllm:prefix_cache_hits_total", "vllm:prefix_cache_queries_total"))
+        .with(Metric::CACHE_HIT, hits.map(|share| share.min(1.0) * 100.0))
         .with(Metric::ACCEPTANCE, percent(accepted, "vllm:spec_decode_num_draft_tokens_total"))
         .with(Metric::ACCEPTANCE_LENGTH, quotient(accepted, "vllm:spec_decode_num_drafts_total").map(|more| more + 1.0))
 }

@@ -12,6 +12,8 @@ use super::trace::{self, Calibration, Counting, Trace};
 use crate::model::human;
 
 const GREETING_TOKENS: u64 = 32;
+/// The length of reply that is put up with while a model may be loading, for the sake of a proxy's status text.
+const LOADING_TOKENS: u64 = 1024;
 /// Enough events to scale by, where each holds several tokens and only the last has a count.
 const SCALING_TOKENS: u64 = 256;
 /// Short enough for the smallest usual context, long enough to give tokens per word within a percent or two.
@@ -24,7 +26,12 @@ pub struct Greeting {
 }
 
 pub async fn greet(client: &Client, mut template: Template) -> anyhow::Result<Greeting> {
-    let mut first = negotiate(client, &mut template).await.map_err(|failure| client.explain(&failure))?;
+    negotiate(client, &mut template).await.map_err(|failure| client.explain(&failure))?;
+    // A proxy may stream status text while it loads the model, so the reply that waited for that sets no scale.
+    let mut first = ask(client, &template, Prompt::fresh(0), GREETING_TOKENS).await;
+    if let Some(failure) = &first.failure {
+        return Err(client.explain(failure));
+    }
     template.believes_zero = first.zero_counted_events * 2 <= first.events;
     if template.believes_zero && first.zero_counted_events > 0 {
         first = ask(client, &template, Prompt::fresh(0), GREETING_TOKENS).await;
@@ -44,17 +51,17 @@ async fn ask(client: &Client, template: &Template, prompt: Prompt, max_tokens: u
     stream::complete(client, &template.request(prompt, max_tokens), &Clock::start()).await
 }
 
-/// Leaves in the template every field that the server accepts, and gives a reply to such a request.
-async fn negotiate(client: &Client, template: &mut Template) -> Result<Trace, Failure> {
+/// Leaves in the template every field that the server accepts.
+async fn negotiate(client: &Client, template: &mut Template) -> Result<(), Failure> {
     let wanted = template.fields;
     let mut refusal = match try_fields(client, template, wanted).await? {
-        Ok(reply) => return Ok(reply),
+        Ok(()) => return Ok(()),
         Err(refusal) => refusal,
     };
     // Refusals are worded in many ways, so the fields are tried instead: first the standard ones, then each other.
     for (final_usage, renamed_limit) in [(true, false), (true, true), (false, false), (false, true)] {
         match try_fields(client, template, Fields { final_usage, renamed_limit, ..Fields::default() }).await? {
-            Ok(reply) => return add_fields(client, template, wanted, reply).await,
+            Ok(()) => return add_fields(client, template, wanted).await,
             Err(newer) if !renamed_limit => refusal = newer,
             Err(_) => {}
         }
@@ -62,12 +69,7 @@ async fn negotiate(client: &Client, template: &mut Template) -> Result<Trace, Fa
     Err(refusal)
 }
 
-async fn add_fields(
-    client: &Client,
-    template: &mut Template,
-    wanted: Fields,
-    mut reply: Trace,
-) -> Result<Trace, Failure> {
+async fn add_fields(client: &Client, template: &mut Template, wanted: Fields) -> Result<(), Failure> {
     let additions: [fn(Fields, Fields) -> Fields; 3] = [
         |fields, wanted| Fields { ignore_eos: wanted.ignore_eos, ..fields },
         |fields, wanted| Fields { running_usage: wanted.running_usage && fields.final_usage, ..fields },
@@ -76,22 +78,18 @@ async fn add_fields(
     for add in additions {
         let more = add(template.fields, wanted);
         if more != template.fields {
-            reply = try_fields(client, template, more).await?.unwrap_or(reply);
+            let _kept_or_refused = try_fields(client, template, more).await?;
         }
     }
-    Ok(reply)
+    Ok(())
 }
 
 /// Keeps the fields if the server accepts them. The inner error is a refusal; the outer one ends the run.
-async fn try_fields(
-    client: &Client,
-    template: &mut Template,
-    fields: Fields,
-) -> Result<Result<Trace, Failure>, Failure> {
+async fn try_fields(client: &Client, template: &mut Template, fields: Fields) -> Result<Result<(), Failure>, Failure> {
     let accepted = std::mem::replace(&mut template.fields, fields);
-    let mut reply = ask(client, template, Prompt::fresh(0), GREETING_TOKENS).await;
-    match reply.failure.take() {
-        None => Ok(Ok(reply)),
+    let request = Request { max_tokens: LOADING_TOKENS, ..template.request(Prompt::fresh(0), GREETING_TOKENS) };
+    match stream::complete(client, &request, &Clock::start()).await.failure {
+        None => Ok(Ok(())),
         Some(refusal) if matches!(refusal.cause, Cause::Status(400 | 422)) => {
             template.fields = accepted;
             Ok(Err(refusal))

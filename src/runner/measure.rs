@@ -115,8 +115,7 @@ impl Meter {
 
     async fn prefill(&mut self, context: u64) -> Result<Verdict, Text> {
         let Self { client, surveyor, survey, .. } = &*self;
-        let watch =
-            CostWatch::start(client, &surveyor.identity, survey.wattmeter.as_ref(), 4.0 * QUICK_PREFILL_SECONDS).await;
+        let watch = CostWatch::start(client, &surveyor.identity, survey, 4.0 * QUICK_PREFILL_SECONDS).await;
         let (clock, lag) = (Clock::start(), LagWatch::start());
         let mut ruler = self.greeting.ruler;
         let mut samples: Vec<Trace> = Vec::new();
@@ -255,8 +254,7 @@ impl Meter {
     }
 
     async fn watch_cost(&self) -> CostWatch<'_> {
-        CostWatch::start(&self.client, &self.surveyor.identity, self.survey.wattmeter.as_ref(), self.settings.seconds)
-            .await
+        CostWatch::start(&self.client, &self.surveyor.identity, &self.survey, self.settings.seconds).await
     }
 
     fn warm_up_tokens(&self) -> u64 {

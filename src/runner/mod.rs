@@ -8,6 +8,7 @@ mod client;
 mod clock;
 mod cost;
 mod discover;
+pub mod drift;
 mod gaps;
 mod greeting;
 mod hardware;

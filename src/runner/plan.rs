@@ -27,10 +27,11 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn of(setup: &Setup) -> Self {
+    /// A guessed budget skips no cell.
+    pub fn of(setup: &Setup, is_budget_guessed: bool) -> Self {
         let [context, kv_budget] =
             [key::CONTEXT_LIMIT, key::KV_BUDGET].map(|key| setup.get(key).map(|tokens| tokens.0));
-        Self { context, kv_budget }
+        Self { context, kv_budget: kv_budget.filter(|_| !is_budget_guessed) }
     }
 
     fn one_request(self) -> u64 {

@@ -9,6 +9,7 @@ use super::discover::{self, Identity, Kind};
 use super::hardware::{Machine, Wattmeter};
 use super::method::{GPUS_GIVEN, KV_BUDGET_GIVEN};
 use super::options::Options;
+use super::plan::Limits;
 use crate::model::{Group, Param, Setup, Text, key};
 
 const SECOND_LOOK_AFTER: Duration = Duration::from_secs(1);
@@ -25,6 +26,7 @@ pub struct Survey {
     pub setup: Setup,
     /// The most requests that the server runs at once.
     pub slots: Option<u64>,
+    pub limits: Limits,
     pub caveats: Vec<Text>,
     pub wattmeter: Option<Wattmeter>,
 }
@@ -48,11 +50,14 @@ impl Surveyor {
         let (mut setup, mut wattmeter) = (Setup::default(), None);
         if let Some(machine) = self.machine.as_ref().filter(|_| !server.is_elsewhere) {
             let in_use = if server.uses_no_gpu { Some(Vec::new()) } else { machine.gpus_in_use() };
-            setup = machine.setup(in_use.as_deref());
+            let (hardware, caveat) = machine.describe(in_use.as_deref());
+            setup = hardware;
+            server.caveats.extend(caveat);
             wattmeter = machine.wattmeter(in_use, server.setup.get(key::GPU_COUNT));
         }
         setup.overlay(&server.setup);
-        Ok(Survey { setup, slots: server.slots, caveats: server.caveats, wattmeter })
+        let limits = Limits::of(&setup, server.is_budget_guessed);
+        Ok(Survey { setup, slots: server.slots, limits, caveats: server.caveats, wattmeter })
     }
 
     /// What differs from the setup of the first survey. `None` also if the server tells nothing now.

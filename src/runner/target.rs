@@ -76,7 +76,7 @@ impl Target {
         let greeting = greeting::greet(&client, template).await?;
         let survey = self.surveyor.survey().await?;
         if let Some(file) = self.surveyor.options.prompts.clone() {
-            let limits = Limits::of(&survey.setup);
+            let limits = survey.limits;
             let room = limits.room_for_prompt(self.max_tokens(limits));
             let median = greeting.size(&client, &file, room).await?;
             self.surveyor.options.contexts.get_or_insert(vec![median]);
@@ -95,7 +95,7 @@ impl Target {
 
     fn plan(&self, survey: &Survey) -> anyhow::Result<(Run, Settings)> {
         let Surveyor { client, identity, options, .. } = &self.surveyor;
-        let limits = Limits::of(&survey.setup);
+        let limits = survey.limits;
         let seconds = options.duration.map_or(DEFAULT_SECONDS, Seconds::get);
         let max_tokens = self.max_tokens(limits);
         plan::check_rates(options, seconds)?;

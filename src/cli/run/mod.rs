@@ -18,7 +18,7 @@ use progress::Progress;
 use super::{Finish, output};
 use crate::formats;
 use crate::model::{CacheState, Run, Status, human, key};
-use crate::runner::{self, Meter, Target, Trouble};
+use crate::runner::{self, Meter, Target, Trouble, drift};
 
 const REDRAW_EVERY: Duration = Duration::from_secs(1);
 
@@ -102,7 +102,20 @@ async fn measure(mut meter: Meter, run: &mut Run, cells: &[usize], file: &mut Re
             return Some(Stop::Trouble(trouble));
         }
     }
-    None
+    drop(progress);
+    // Every cell is saved by now, so whatever ends this check loses nothing.
+    let index = drift::cell_to_repeat(run, cells)?;
+    let name = summary::name(&run.measurements[index]);
+    output::message(&format!("Measuring {name} again, to see whether the speed held."));
+    let (again, _) = tokio::select! {
+        biased;
+        _ = &mut interrupt => return None,
+        measured = meter.measure(run, index) => measured,
+    };
+    let caveat = drift::caveat(&name, &run.measurements[index], &again)?;
+    output::warning(&caveat);
+    run.caveats.push(caveat);
+    file.save(run).err().map(Stop::CannotSave)
 }
 
 fn conclude(run: &Run, file: &ResultFile, stop: Option<Stop>) -> anyhow::Result<Finish> {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::model::{Group, Load, Measurement, Metric, Outcome, Phase, Run, Setup, Statistic, Text, Tokens, human, key};
 use crate::render::{self, Subject};
+use crate::runner::drift;
 
 pub fn heatmap(run: Run, width: Option<usize>) -> String {
     render::terminal(&Subject::new(String::new(), Text::new("Result"), run), Metric::TOTAL, width)
@@ -84,7 +85,9 @@ pub fn plan(run: &Run, cells: &[usize], out: &Path) -> String {
 }
 
 fn length(run: &Run, cells: &[usize]) -> String {
-    let seconds: f64 = cells.iter().map(|&index| least_seconds(run, &run.measurements[index])).sum();
+    let each = cells.iter().map(|&index| least_seconds(run, &run.measurements[index]));
+    let again = if cells.len() >= drift::LEAST_CELLS { each.clone().fold(0.0, f64::max) } else { 0.0 };
+    let seconds = each.sum::<f64>() + again;
     let time = match (cells.len(), seconds > 0.0) {
         (0, _) => String::new(),
         (_, true) => format!(", about {} plus the time that the server takes to read the prompts", rough_time(seconds)),

@@ -58,6 +58,10 @@ impl GpuName {
         ["Radeon Graphics", "Intel Graphics", "Graphics Device"].contains(&self.without_chip())
     }
 
+    pub fn is_integrated(&self) -> bool {
+        is_integrated(&self.name)
+    }
+
     fn without_chip(&self) -> &str {
         self.name.split(" (").next().unwrap_or(&self.name)
     }

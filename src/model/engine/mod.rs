@@ -5,5 +5,5 @@ mod sglang;
 mod weights;
 
 pub use gpus::{GpuName, cards_among, cpu_name, from_mib, gpu_name, gpus_present};
-pub use sglang::{SGLANG_OPTIONS, SglangLayout};
+pub use sglang::{SGLANG_OPTIONS, SglangLayout, sglang_acceptance};
 pub use weights::{ModelName, Weights, billions, file_name, gguf_name, is_quantization};

@@ -44,3 +44,21 @@ impl SglangLayout {
         }
     }
 }
+
+/// The share of drafted tokens that were accepted, from 0 to 1, given the gauges `spec_accept_rate` and
+/// `spec_accept_length`. Up to version 0.5.10, the rate counts the model's own token of each step as drafted and
+/// accepted. Without a version, the two gauges show which it is, since a step has a whole number of tokens.
+pub fn sglang_acceptance(version: Option<&str>, rate: f64, length: Option<f64>) -> Option<f64> {
+    let numbers = version.unwrap_or_default().trim_start_matches('v').split(|c: char| !c.is_ascii_digit());
+    let numbers: Vec<u32> = numbers.map_while(|number| number.parse().ok()).take(3).collect();
+    let is_whole = |tokens: f64| tokens > 0.5 && (tokens - tokens.round()).abs() < 0.02;
+    let counts_own_token = match numbers[..] {
+        [major, minor, patch] if (major, minor) > (0, 0) => (major, minor, patch) <= (0, 5, 10),
+        _ => match [length? / rate, (length? - 1.0) / rate].map(is_whole) {
+            [true, true] => return None,
+            [with_own_token, _] => with_own_token,
+        },
+    };
+    let share = if counts_own_token { (length? - 1.0) / (length? / rate - 1.0) } else { rate };
+    (0.0..=1.0).contains(&share).then_some(share)
+}

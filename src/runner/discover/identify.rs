@@ -46,7 +46,10 @@ pub async fn identify(client: &Client, wanted: Option<&str>, earlier: Option<&Te
         _ => Value::Null,
     };
     let resumed = cards.iter().find(|card| shown(card).as_ref() == earlier);
-    let is_loaded = |card: &&Value| card["id"] == loaded || card["status"]["value"] == "loaded";
+    let is_loaded = |card: &&Value| {
+        let states = [&card["status"]["value"], &card["status"], &card["state"]];
+        card["id"] == loaded || card["loaded"] == true || states.iter().any(|state| *state == "loaded")
+    };
     let card = resumed.or(cards.iter().find(is_loaded)).or(cards.first());
     let Some((card, model)) = card.and_then(|card| Some((card, card["id"].as_str()?))) else {
         bail!("{} lists no model; check --url, or name the model with --model", client.address());

@@ -11,6 +11,7 @@ pub struct Server {
     pub setup: Setup,
     /// The most requests that it runs at once.
     pub slots: Option<u64>,
+    pub is_budget_guessed: bool,
     pub caveats: Vec<Text>,
     /// It passes requests on to another machine.
     pub is_elsewhere: bool,
@@ -21,6 +22,7 @@ impl Server {
     pub fn set_budget(&mut self, budget: Tokens, source: &str) {
         self.setup.set(key::KV_BUDGET, Some(budget));
         self.setup.set(key::KV_BUDGET_SOURCE, Text::line(source));
+        self.is_budget_guessed = false;
     }
 
     /// Fills in what the name or path of the weights tells.

@@ -24,8 +24,9 @@ pub async fn describe(client: &Client, server: &mut Server) {
     if let Some(tokens) = stated {
         server.set_budget(Tokens(tokens as u64), "vLLM's kv_cache_size_tokens");
     } else if let Some(tokens) = blocks.filter(|tokens| *tokens >= one_context) {
-        server
-            .set_budget(Tokens(tokens as u64), "vLLM's num_gpu_blocks × block_size, which is wrong for hybrid models");
+        // The product is wrong for hybrid models, and nothing tells which those are.
+        server.set_budget(Tokens(tokens as u64), "vLLM's num_gpu_blocks × block_size, a guess that skips no cell");
+        server.is_budget_guessed = true;
     }
 }
 

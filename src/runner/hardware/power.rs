@@ -1,10 +1,12 @@
 //! The mean power of the GPUs that a server uses.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use super::gpus::{State, Vendor};
+use super::card::State;
+use super::gpus::Gpus;
 use crate::model::{Text, human, stats};
 
 /// Where processes cannot be seen, a GPU is in use if a cell makes it this many points busier than it was.
@@ -14,7 +16,7 @@ const LOADED_MEMORY_SHARE: f64 = 0.2;
 
 #[derive(Clone)]
 pub struct Wattmeter {
-    pub(super) vendor: Vendor,
+    pub(super) gpus: Arc<Gpus>,
     /// `None` leaves each cell to tell.
     pub(super) in_use: Option<Vec<usize>>,
     /// How many the engine says that it uses.
@@ -37,10 +39,11 @@ pub struct Power {
 
 impl Wattmeter {
     pub fn watch(&self, every: Duration) -> PowerWatch {
-        let ((stop, stopped), (sender, samples), vendor) = (mpsc::channel(), mpsc::channel(), self.vendor);
+        let ((stop, stopped), (sender, samples), gpus) = (mpsc::channel(), mpsc::channel(), self.gpus.clone());
+        let wanted = self.in_use.clone().unwrap_or_else(|| gpus.candidates());
         std::thread::spawn(move || {
             while stopped.recv_timeout(every) == Err(RecvTimeoutError::Timeout) {
-                let (began, states) = (Instant::now(), vendor.states());
+                let (began, states) = (Instant::now(), gpus.states(&wanted));
                 _ = sender.send((began + began.elapsed() / 2, states));
             }
         });
@@ -51,9 +54,9 @@ impl Wattmeter {
 impl PowerWatch {
     /// `None` unless every GPU in use told its power while `timed` lasted.
     pub fn finish(self, timed: Range<Instant>) -> Option<Power> {
-        let Wattmeter { in_use, count, idle, .. } = self.meter;
-        let whole = self.samples.try_iter().filter(|(at, states)| timed.contains(at) && states.len() == idle.len());
-        let samples: Vec<Vec<State>> = whole.map(|(_, states)| states).collect();
+        let Wattmeter { gpus, in_use, count, idle } = self.meter;
+        let timed = self.samples.try_iter().filter(|(at, _)| timed.contains(at));
+        let samples: Vec<Vec<State>> = timed.map(|(_, states)| states).collect();
         let mean = |gpu: usize, field: fn(&State) -> Option<f64>| {
             stats::mean(&samples.iter().filter_map(|states| field(states.get(gpu)?)).collect::<Vec<_>>())
         };
@@ -62,7 +65,7 @@ impl PowerWatch {
             both.is_some_and(|(now, before)| now >= before + BUSIER_PERCENT)
         };
         let is_known = in_use.is_some();
-        let used: Vec<usize> = in_use.unwrap_or_else(|| (0..idle.len()).filter(busier).collect());
+        let used: Vec<usize> = in_use.unwrap_or_else(|| gpus.candidates().into_iter().filter(busier).collect());
         let each: Vec<f64> = used.iter().map(|gpu| mean(*gpu, |state| state.watts)).collect::<Option<_>>()?;
         let watts = each.into_iter().reduce(|sum, watts| sum + watts)?;
 
@@ -73,11 +76,15 @@ impl PowerWatch {
             );
             return Some(Power { watts: None, remark: Text::line(&remark) });
         }
-        let is_loaded = |gpu: usize| mean(gpu, |state| state.memory_share) >= Some(LOADED_MEMORY_SHARE);
+        let is_loaded = |gpu: &usize| mean(*gpu, State::memory_share) >= Some(LOADED_MEMORY_SHARE);
         let is_doubtful =
-            !is_known && count.is_none() && (0..idle.len()).any(|gpu| !used.contains(&gpu) && is_loaded(gpu));
-        let remark =
-            format!("Power is that of the {found} that this cell made busier, though another had memory in use.");
-        Some(Power { watts: Some(watts), remark: Text::line(&remark).filter(|_| is_doubtful) })
+            !is_known && count.is_none() && gpus.candidates().iter().any(|gpu| !used.contains(gpu) && is_loaded(gpu));
+        let doubt = is_doubtful.then(|| {
+            format!("Power is that of the {found} that this cell made busier, though another had memory in use.")
+        });
+        let package = used.iter().any(|gpu| gpus.cards[*gpu].is_in_processor);
+        let package = package.then(|| "Power is that of the whole package, the processor's cores included.".into());
+        let remarks: Vec<String> = package.into_iter().chain(doubt).collect();
+        Some(Power { watts: Some(watts), remark: Text::line(&remarks.join(" ")) })
     }
 }

@@ -4,6 +4,8 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use serde_json::{Deserializer, Value};
+
 /// `nvidia-smi` hangs when the driver does.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -14,5 +16,13 @@ pub fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(command.output()));
     let output = receiver.recv_timeout(TIMEOUT).ok()?.ok().filter(|output| output.status.success())?;
-    String::from_utf8(output.stdout).ok()
+    Some(String::from_utf8_lossy(&output.stdout).into())
+}
+
+/// The first list or object that begins a line, since tools print their warnings around it. Null if there is none.
+pub fn json_of(program: &str, arguments: &[&str]) -> Value {
+    let text = output_of(program, arguments).unwrap_or_default();
+    let lines = [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1)).map(|start| &text[start..]);
+    let mut starts = lines.filter(|rest| rest.starts_with(['[', '{']));
+    starts.find_map(|rest| Deserializer::from_str(rest).into_iter().next()?.ok()).unwrap_or_default()
 }

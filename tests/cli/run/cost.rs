@@ -8,6 +8,12 @@ fn with_metrics(mut setup: Setup, more: &str) -> Bench {
     Bench::new(setup)
 }
 
+fn sglang_of(version: &str) -> Setup {
+    let mut setup = engines::sglang();
+    setup.pages.insert("/server_info".into(), setup.pages["/server_info"].replace("0.5.9", version));
+    setup
+}
+
 #[track_caller]
 fn assert_figures(row: &Row, expected: [(&str, f64); 3]) {
     for (column, value) in expected {
@@ -43,11 +49,43 @@ fn sglang_s_counters_and_gauges_give_them_too() {
                    sglang:cached_tokens_total{cache_source=\"host\"} $received00\n\
                    sglang:generation_tokens_total $received00\nsglang:spec_verify_calls_total{a=\"1\"} $received0\n\
                    sglang:spec_verify_calls_total{a=\"2\"} $received0\n";
-    let bench = with_metrics(engines::sglang(), metrics);
+    let bench = with_metrics(sglang_of("0.5.11"), metrics);
     bench.decode("--rates 1 --duration 2 --max-tokens 150").exits(0);
     // Its counters miss the requests that a window cuts off, so only the rate's length comes from them.
     for (row, length) in bench.rows().iter().zip([3.1, 5.0]) {
         assert_figures(row, [("acceptance_percent", 70.0), ("acceptance_length", length), ("cache_hit_percent", 20.0)]);
+    }
+}
+
+#[test]
+fn sglang_s_acceptance_has_one_meaning_in_every_version() {
+    // Half of the drafts are accepted in each case.
+    for (version, rate, length) in
+        [("0.5.10.post1", 0.75, 1.5), ("0.5.11", 0.5, 1.5), ("0.5.9", 0.625, 2.5), ("0.0.0.dev1+g0a1b2c3", 0.625, 2.5)]
+    {
+        let bench = with_metrics(
+            sglang_of(version),
+            &format!("sglang:spec_accept_rate {rate}\nsglang:spec_accept_length {length}\n"),
+        );
+        bench.decode("").exits(0);
+        assert!((number(&bench.row(), "acceptance_percent") - 50.0).abs() < 1e-6, "{version}");
+    }
+}
+
+#[test]
+fn hits_in_a_kv_connector_count_as_cache_hits() {
+    // Of 1,000 tokens for each request, those that the server's own cache has are not asked for outside.
+    for (own, outside) in [([10, 0], [10, 9]), ([10, 5], [5, 4]), ([0, 0], [10, 9])] {
+        let series = |name: &str, hundreds: u32| -> String {
+            (0..hundreds).map(|part| format!("vllm:{name}_total{{part=\"{part}\"}} $received00\n")).collect()
+        };
+        let cache = |name: &str, [asked, hits]: [u32; 2]| {
+            series(&format!("{name}_queries"), asked) + &series(&format!("{name}_hits"), hits)
+        };
+        let bench =
+            with_metrics(engines::vllm(""), &(cache("prefix_cache", own) + &cache("external_prefix_cache", outside)));
+        bench.decode("").exits(0);
+        assert!((number(&bench.row(), "cache_hit_percent") - 90.0).abs() < 1e-6, "{own:?} {outside:?}");
     }
 }
 

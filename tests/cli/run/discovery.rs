@@ -62,6 +62,29 @@ fn vllm_s_stated_budget_beats_its_blocks_and_the_user_s_beats_both() {
 }
 
 #[test]
+fn a_guessed_budget_skips_no_cell() {
+    let blocks = r#"block_size="16",num_gpu_blocks="512""#;
+    for (labels, flags, status) in [
+        (blocks.to_owned(), "", "valid"),
+        (blocks.to_owned(), "--kv-budget 8k", "over_capacity"),
+        (format!(r#"{blocks},kv_cache_size_tokens="8192""#), "", "over_capacity"),
+    ] {
+        let bench = Bench::new(engines::vllm(&labels));
+        bench.decode(&format!("--contexts 4k --concurrency 1,2 {flags}")).exits(0);
+        assert_eq!(bench.statuses(), ["valid", status]);
+    }
+}
+
+#[test]
+fn the_model_that_is_marked_as_loaded_is_measured() {
+    for (key, asleep, awake) in [("loaded", json!(false), json!(true)), ("state", json!("not-loaded"), json!("loaded"))]
+    {
+        let cards = json!([{ "id": "wren", key: asleep }, { "id": "finch", key: awake }]);
+        assert_plan(engines::with_pages(json!({ "/v1/models": { "data": cards } })), "", &["Model          finch"]);
+    }
+}
+
+#[test]
 fn llama_cpp_s_slots_are_not_multiplied_into_a_budget() {
     let bench = discovered(engines::llama_cpp(4));
     let file = bench.file();
@@ -96,7 +119,7 @@ fn an_unknown_server_with_misleading_pages_is_still_measured() {
 #[test]
 fn the_default_matrix_fits_the_server() {
     let sglang =
-        ["contexts 0, 1K, 4K, 16K by 1, 2, 4, 8, 16, 24 requests", "up to 2,048 tokens", "23 cells, about 10 min"];
+        ["contexts 0, 1K, 4K, 16K by 1, 2, 4, 8, 16, 24 requests", "up to 2,048 tokens", "23 cells, about 11 min"];
     assert_plan(engines::sglang(), "", &sglang);
     assert_plan(engines::vllm(r#"kv_cache_size_tokens="20000""#), "", &["contexts 0, 2K, 4K by 1, 2, 4, 8 requests"]);
     assert_plan(engines::llama_cpp(3), "", &["contexts 0, 1K, 2K by 1, 2, 3 requests", "up to 1,024 tokens"]);

@@ -172,6 +172,123 @@ fn amd_gpus_are_read_in_the_forms_of_rocm_6_and_7() {
     }
 }
 
+/// A GPU as `amd-smi` lists it. It is busy while the server is.
+struct Radeon {
+    asic: Value,
+    vram: u32,
+    power: Value,
+    memory: Value,
+    /// What the server's process holds on it, if that can be seen.
+    held: Option<Value>,
+}
+
+impl Radeon {
+    fn card(held: Option<Value>) -> Self {
+        let asic = json!({ "market_name": "Radeon RX 9070 XT", "target_graphics_version": "gfx1201" });
+        Self { asic, vram: 16_304, power: json!({ "socket_power": 290 }), memory: json!({ "used_vram": 9000 }), held }
+    }
+
+    fn in_processor(asic: Value, held: Option<Value>) -> Self {
+        let power = json!({ "socket_power": "N/A", "apu_average_socket_power": { "value": 95, "unit": "W" } });
+        Self {
+            asic,
+            vram: 512,
+            power,
+            memory: json!({ "used_vram": 140, "total_gtt": 98_304, "used_gtt": 40_000 }),
+            held,
+        }
+    }
+}
+
+impl Rig {
+    /// `around` has a `{}` for the JSON.
+    fn amd(self, around: &str, gpus: &[Radeon]) -> Self {
+        let each = |entry: &dyn Fn(&Radeon) -> Value| {
+            around.replace("{}", &format!("{:#}", json!({ "gpu_data": gpus.iter().map(entry).collect::<Value>() })))
+        };
+        let state = |busy: u32| {
+            each(&|gpu| json!({ "power": gpu.power, "usage": { "gfx_activity": busy }, "mem_usage": gpu.memory }))
+        };
+        let process = |held: &Value| json!({ "process_info": { "pid": std::process::id(), "memory_usage": held } });
+        let answers = [
+            ("*static*", each(&|gpu| json!({ "asic": gpu.asic, "vram": { "size": gpu.vram } }))),
+            ("idle*metric*", state(2)),
+            ("busy*metric*", state(97)),
+            ("*process*", each(&|gpu| json!({ "process_list": gpu.held.iter().map(process).collect::<Value>() }))),
+        ];
+        self.program("amd-smi", &answers)
+    }
+
+    /// The name, memory and number in the machine of the GPUs, and their power.
+    fn measured(&self) -> String {
+        self.decode("").exits(0);
+        let hardware = self.hardware(&["gpu", "vram_gb", "gpus_present"]).to_string().replace(".0,", ",");
+        format!("{hardware} {}", self.bench.row().get("power_w").map_or("", String::as_str))
+    }
+}
+
+#[test]
+fn strix_halo_has_its_name_its_shared_memory_and_the_power_of_its_package() {
+    for (listed, units, name) in [("AMD Radeon Graphics", 40, "8060S"), ("Strix Halo [Radeon Graphics]", 32, "8050S")] {
+        let asic = json!({ "market_name": listed, "device_id": "0x1586", "num_compute_units": units });
+        let chip = Radeon::in_processor(asic, Some(json!({ "vram_mem": 0, "gtt_mem": 4e10 })));
+        let rig = Rig::new(Setup::default()).amd("{}", &[chip]);
+        assert_eq!(rig.measured(), format!(r#"["AMD Radeon {name} Graphics",96,1] 95"#));
+        assert_eq!(rig.hardware(&["gpu_count"]), json!([1]));
+        assert!(rig.bench.row()["remarks"].contains("whole package"));
+    }
+}
+
+#[test]
+fn text_around_amd_smi_s_json_is_passed_over() {
+    let rig = Rig::new(Setup::default()).amd("[WARNING] No access to:\n  • card1\n\n{}\nDone.", &[Radeon::card(None)]);
+    assert_eq!(rig.measured(), r#"["Radeon RX 9070 XT",16,1] 290"#);
+    assert!(!rig.bench.row()["remarks"].contains("package"));
+}
+
+#[test]
+fn a_processor_s_graphics_do_not_name_a_run_beside_a_card() {
+    let held = json!({ "vram_mem": 4096 });
+    for (asic, held) in [
+        (json!({ "market_name": "Raphael", "target_graphics_version": "gfx1036" }), None),
+        (json!({ "market_name": "Phoenix1 [Radeon 780M]" }), Some(held)),
+    ] {
+        let rig = Rig::new(Setup::default()).amd("{}", &[Radeon::in_processor(asic, held.clone()), Radeon::card(held)]);
+        assert_eq!(rig.measured(), r#"["Radeon RX 9070 XT",16,1] 290"#);
+    }
+}
+
+#[test]
+fn an_idle_card_of_another_vendor_does_not_name_a_run() {
+    let screen = [("*name,memory.total*", "NVIDIA T400, 2048".into()), ("*power.draw*", "6.00, 1, 350, 2048".into())];
+    for (held, present) in [(Some(json!({ "vram_mem": 9e9 })), 2), (None, 1)] {
+        let rig = Rig::new(Setup::default()).program("nvidia-smi", &screen).amd("{}", &[Radeon::card(held)]);
+        assert_eq!(rig.measured(), format!(r#"["Radeon RX 9070 XT",16,{present}] 290"#));
+    }
+}
+
+#[test]
+fn a_mig_slice_is_called_one_and_has_no_power() {
+    let slice = |profile: &str| format!("\n  MIG {profile}     Device  0: (UUID: MIG-e4)");
+    for (mode, slices, expected) in [
+        ("Enabled", slice("1g.10gb") + &slice("1g.10gb"), r#"["H100 PCIe (MIG 1g.10gb)",null,1] "#),
+        ("Enabled", slice("3g.40gb") + &slice("1g.10gb"), r#"["H100 PCIe (MIG slice)",null,1] "#),
+        ("Disabled", String::new(), r#"["H100 PCIe",80,1] 240"#),
+    ] {
+        let answers = [
+            ("*name,memory.total*", "NVIDIA H100 PCIe, 81559".into()),
+            ("*mig.mode.current*", mode.into()),
+            ("*-L", format!("GPU 0: NVIDIA H100 PCIe (UUID: GPU-a0){slices}")),
+            ("*--query-gpu=uuid*", "GPU-a0".into()),
+            ("*compute-apps*", format!("GPU-a0, {}", std::process::id())),
+            ("*power.draw*", "240.00, [N/A], 9000, 81559".into()),
+        ];
+        let rig = Rig::new(Setup::default()).program("nvidia-smi", &answers);
+        assert_eq!(rig.measured(), expected);
+        assert_eq!(rig.bench.file()["caveats"].to_string().contains("only a slice"), mode == "Enabled");
+    }
+}
+
 #[test]
 fn apple_s_gpu_is_named_with_its_cores() {
     let profile = json!({ "SPDisplaysDataType": [{ "_name": "Apple M3 Max", "sppci_model": "Apple M3 Max", "sppci_cores": "40" }] });

@@ -7,6 +7,7 @@ mod connecting;
 mod cost;
 mod counting;
 mod discovery;
+mod drift;
 mod engines;
 mod faults;
 #[cfg(target_os = "linux")]

@@ -161,7 +161,7 @@ fn the_plan_shows_rates_alone_or_beside_the_matrix() {
         .says("too few for a p95; --duration 40 would")
         .stdout;
     assert!(
-        alone.contains("Arrivals       contexts 1K by 0.5, 1, 2 req/s") && alone.contains("6 cells, about 3 min"),
+        alone.contains("Arrivals       contexts 1K by 0.5, 1, 2 req/s") && alone.contains("6 cells, about 4 min"),
         "{alone}"
     );
     assert!(alone.contains("up to 256 tokens") && !alone.contains("Decode") && !alone.contains("Prefill"), "{alone}");
