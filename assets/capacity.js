@@ -13,8 +13,9 @@
 function obstacleOf(cell, { minSpeed, maxTtft, statistic }, words) {
   const [speed, ttft] = [cell.speed, cell.ttft[statistic]];
   if (cell.status) return cell.status;
-  if (minSpeed !== null && speed && speed.value < minSpeed) return { key: "slow", words: speed.miss, isLimit: true, isMiss: true };
-  if (maxTtft !== null && ttft && ttft.value > maxTtft) return { key: "late", words: ttft.miss, isLimit: true, isMiss: true };
+  const miss = { isLimit: true, isMiss: true };
+  if (minSpeed !== null && speed && speed.value < minSpeed) return { key: "slow", words: speed.rounded < minSpeed ? speed.miss : speed.narrow, ...miss };
+  if (maxTtft !== null && ttft && ttft.value > maxTtft) return { key: "late", words: ttft.rounded > maxTtft ? ttft.miss : ttft.narrow, ...miss };
   const isUnmeasured = (minSpeed !== null && !speed) || (maxTtft !== null && !ttft);
   return isUnmeasured ? { key: "unmeasured", words: words.unmeasured, isLimit: false } : null;
 }
@@ -50,7 +51,9 @@ function capacityOf(cells, targets, words) {
   if (!groups.length) causes.push(words.edge);
   else if (!groups.at(-1)?.isLimit) causes.push(best ? words.nothingAbove : words.nothingValid);
   const sentence = causes.join("; ").replace(/^./, (first) => first.toUpperCase());
-  return { answer: best?.answer ?? words.none, explanation: `${best?.summary ?? ""}${sentence}.` };
+  const lower = loads.slice(0, Math.max(index, 0)).findLast(({ obstacle }) => obstacle?.isMiss);
+  const below = lower ? ` ${words.below} ${lower.cell.load} ${lower.obstacle?.words}.` : "";
+  return { answer: best?.answer ?? words.none, explanation: `${best?.summary ?? ""}${sentence}.${below}` };
 }
 
 /**
@@ -82,8 +85,7 @@ function enhanceCapacity(section) {
   };
   for (const field of /** @type {(HTMLInputElement | HTMLSelectElement)[]} */ (all("input, select", section))) {
     const usual = field.getAttribute("value") ?? one("[selected]", field).getAttribute("value");
-    // Links to the first release's pages name the targets of end-to-end cells apart.
-    const asked = query().get(field.name) ?? query().get(`end_to_end-${field.name}`) ?? "";
+    const asked = query().get(field.name) ?? "";
     if (field instanceof HTMLSelectElement) {
       field.disabled = field.length < 2;
       if ([...field.options].some((option) => option.value === asked)) field.value = asked;

@@ -165,6 +165,9 @@ interface Note extends Phrase {
 interface Measured {
   value: number;
   miss: string;
+  /** As `miss` rounds it. If that would meet the target, `narrow` is said instead. */
+  rounded: number;
+  narrow: string;
 }
 
 /** From src/render/pages/capacity.rs. */
@@ -175,11 +178,11 @@ interface CapacityCell {
   amount: number;
   answer: string;
   summary: string;
-  /** Only where the cell is not valid. */
+  /** Only where the cell can meet no target. */
   status?: { key: string; words: string; isLimit: boolean };
   speed: Measured | null;
   /** By statistic. */
   ttft: Partial<Record<string, Measured>>;
 }
 
-type CapacityWords = Record<"none" | "edge" | "nothingAbove" | "nothingValid" | "unmeasured", string>;
+type CapacityWords = Record<"none" | "below" | "edge" | "nothingAbove" | "nothingValid" | "unmeasured", string>;

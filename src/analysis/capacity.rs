@@ -1,6 +1,6 @@
 //! The largest load that a setup serves well enough. `assets/capacity.js` is held to the same test cases.
 
-use super::grid::{Cell, Grid};
+use super::grid::{Cell, Grid, Pace};
 use crate::model::{Load, Metric, Phase, Statistic, Status};
 
 /// What each request is owed. `None` is no limit.
@@ -36,6 +36,9 @@ impl Targets {
         if !cell.is_valid() {
             return Some(Obstacle::Status(cell.status));
         }
+        if cell.pace == Pace::Capped {
+            return Some(Obstacle::Capped);
+        }
         let speed = self.min_tok_s.map(|least| (cell.value(Metric::PER_REQUEST), least));
         let ttft = self.max_ttft_ms.map(|most| (cell.value(self.ttft()), most));
         match (speed, ttft) {
@@ -62,13 +65,15 @@ impl Targets {
         if let Some(limit) = above.iter().position(|(_, obstacle)| obstacle.is_limit()) {
             above.truncate(limit + 1);
         }
-        Capacity { best: best.map(|index| loads[index].0), above }
+        let lower = loads[..best.unwrap_or(0)].iter();
+        let below = lower.filter_map(|(cell, obstacle)| Some((*cell, obstacle.filter(|obstacle| obstacle.is_miss())?)));
+        Capacity { best: best.map(|index| loads[index].0), below: below.collect(), above }
     }
 
     /// The cell that speaks for a load which several phases measured: a miss in any of them counts.
     fn judge<'a>(self, cells: &[&'a Cell]) -> Option<(&'a Cell, Option<Obstacle>)> {
         cells.iter().map(|cell| (*cell, self.obstacle(cell))).min_by_key(|(_, obstacle)| match obstacle {
-            Some(Obstacle::TooSlow | Obstacle::TooLate) => 0,
+            Some(obstacle) if obstacle.is_miss() => 0,
             None => 1,
             Some(_) => 2,
         })
@@ -80,20 +85,28 @@ pub enum Obstacle {
     TooSlow,
     TooLate,
     Status(Status),
+    /// A rate that was never offered in full.
+    Capped,
     /// Valid, but without the figure that a target is about.
     Unmeasured,
 }
 
 impl Obstacle {
+    fn is_miss(self) -> bool {
+        matches!(self, Self::TooSlow | Self::TooLate)
+    }
+
     /// Whether it shows a limit of the setup, rather than a hole in the test.
     pub fn is_limit(self) -> bool {
-        matches!(self, Self::TooSlow | Self::TooLate | Self::Status(Status::OverCapacity))
+        self.is_miss() || self == Self::Status(Status::OverCapacity)
     }
 }
 
 pub struct Capacity<'a> {
     /// The largest measured load that meets the targets.
     pub best: Option<&'a Cell>,
+    /// The smaller loads that miss them all the same.
+    pub below: Vec<(&'a Cell, Obstacle)>,
     /// The loads above it, up to the first limit. Empty at the edge of the test.
     pub above: Vec<(&'a Cell, Obstacle)>,
 }

@@ -1,21 +1,22 @@
 //! What a speed is worth per GPU, per joule and in money. Unknown facts give no figure.
 
-use crate::model::{Figure, Figures, Metric, Phase, Price, Setup, key};
+use crate::model::{Figure, Figures, Metric, Phase, Price, Setup, Value, key};
 
 /// What a setup adds to the figures of its measurements.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Economy {
     gpus: Option<u32>,
     price_per_hour: Option<Price>,
+    pub(super) request_cap: Option<f64>,
 }
 
 impl Economy {
     pub fn of(setup: &Setup) -> Self {
-        Self { gpus: setup.get(key::GPU_COUNT), price_per_hour: setup.get(key::PRICE_PER_HOUR) }
+        let request_cap = setup.value(key::REQUEST_CAP).and_then(|cap| Value::parse_length(cap.text().clone()).number());
+        Self { gpus: setup.get(key::GPU_COUNT), price_per_hour: setup.get(key::PRICE_PER_HOUR), request_cap }
     }
 
     /// Any metric of a measurement, whether it is recorded or derived.
-    #[inline]
     pub fn figure(self, phase: Phase, figures: &Figures, metric: Metric) -> Option<Figure> {
         if metric.is_derived() { self.derived(phase, figures, metric) } else { figures.get(metric) }
     }

@@ -26,8 +26,20 @@ pub struct Cell {
     pub left_out: u32,
     /// Of the first repeat that counts.
     pub counts: Counts,
+    pub pace: Pace,
     /// In the order of the metrics.
     estimates: Vec<(Metric, Estimate)>,
+}
+
+/// What became of the requests that were to arrive at a rate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// Also under any other kind of load.
+    KeptUp,
+    /// The server completed far fewer a second.
+    FellBehind,
+    /// The client's cap on requests at once held them back, so the server never met the rate.
+    Capped,
 }
 
 impl Cell {
@@ -35,13 +47,38 @@ impl Cell {
         let status = repeats.iter().map(|repeat| repeat.outcome.status()).min()?;
         let kept = || repeats.iter().map(|repeat| &repeat.outcome).filter(|outcome| outcome.status() == status);
         let figures: Vec<_> = kept().filter_map(|outcome| outcome.figures()).collect();
-        Some(Self {
+        let cell = Self {
             at,
             status,
             left_out: (repeats.len() - kept().count()) as u32,
             counts: figures.first().map(|figures| figures.counts).unwrap_or_default(),
+            pace: Pace::KeptUp,
             estimates: estimates(at.phase, &figures, economy),
-        })
+        };
+        Some(Self { pace: cell.pace_under(economy.request_cap), ..cell })
+    }
+
+    fn pace_under(&self, cap: Option<f64>) -> Pace {
+        /// The wait for the last answer lowers the achieved rate even of a server with time to spare.
+        const KEEPS_UP: f64 = 0.8;
+        let Counts { completed, measured, avg_active, .. } = self.counts;
+        let counted = completed.zip(measured).map(|(completed, seconds)| completed as f64 / seconds.get());
+        let (Some(offered), Some(achieved)) = (self.at.load.rate(), self.value(Metric::REQUESTS).or(counted)) else {
+            return Pace::KeptUp;
+        };
+        let is_behind = achieved < KEEPS_UP * offered.get();
+        let seconds_each = (avg_active.map(|active| active.get() / achieved))
+            .or(self.value(Metric::LATENCY).map(|ms| ms / 1000.0));
+        // A rate keeps as many requests in flight as arrive while one lasts.
+        let holds_back = |cap: f64| {
+            completed.is_none_or(|completed| completed as f64 > cap)
+                && seconds_each.map_or(is_behind, |seconds| offered.get() * seconds > cap)
+        };
+        match cap.is_some_and(holds_back) {
+            true => Pace::Capped,
+            false if is_behind => Pace::FellBehind,
+            false => Pace::KeptUp,
+        }
     }
 
     /// Those that it has a figure for.

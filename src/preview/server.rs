@@ -82,8 +82,9 @@ async fn file(State(site): State<Arc<Site>>, uri: Uri, headers: HeaderMap) -> Re
         }
     }
     // It reloads too, so a run's page comes back when its file is whole again.
-    let missing = std::fs::read(site.folder.join("404.html"))
-        .unwrap_or_else(|_| bare_page("No such page", "This page reloads when the site can be built.").into());
+    let missing = std::fs::read(site.folder.join("404.html")).ok().filter(|_| build.errors.is_empty());
+    let damage = || bare_page("This page cannot be built", "Mend the damage below, and it reloads by itself.").into();
+    let missing = missing.unwrap_or_else(damage);
     (StatusCode::NOT_FOUND, page(&missing)).into_response()
 }
 

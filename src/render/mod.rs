@@ -6,7 +6,6 @@ mod chart;
 mod export;
 mod labels;
 mod markdown;
-mod markup;
 pub mod pages;
 mod picture;
 mod sheet;

@@ -116,7 +116,8 @@ impl Subject {
     /// Says what a title should name and cannot.
     pub(super) fn unrecorded(&self) -> impl Iterator<Item = &'static str> {
         let model = self.model().is_none().then_some("model not recorded");
-        model.into_iter().chain(self.hardware.is_none().then_some("hardware not recorded"))
+        let engine = self.run.setup.text(key::ENGINE).is_none().then_some("engine not recorded");
+        [engine, model, self.hardware.is_none().then_some("hardware not recorded")].into_iter().flatten()
     }
 
     /// With what, and when.

@@ -25,7 +25,7 @@ test("capacity", () => {
     /** @type {string[][]} */
     const [answers, reasons] = [await texts(page, ".capacity b"), await texts(page, ".capacity small")];
     assert.deepEqual(answers.map((answer, index) => `${answer} ${reasons[index]}`), cases.map(({ card }) => card));
-    assert.equal(await page.locator("td.meets").count(), 16);
+    assert.equal(await page.locator("td.meets").count(), 19);
   });
 });
 

@@ -137,7 +137,7 @@ for (const [name, base] of [["generated", disk], ...(process.env.RESULTS ? [["re
     await page.goto(fastest);
     await tabTo(page, "[name=min-tok-s]");
     await page.keyboard.type("999999");
-    assert.ok((await texts(page, "#capacity-decode b")).every((answer) => answer === "None"));
+    assert.deepEqual([...new Set(await texts(page, "#capacity b"))], ["None"]);
     assert.equal(await page.locator("#decode td.meets").count(), 0);
     await holdsAfterReload(".capacity .card");
   }));

@@ -84,6 +84,7 @@ fn shows_the_error_of_a_half_written_file_and_recovers() {
     ] {
         preview.project.write(&format!("results/{file}"), half);
         assert!(preview.page_once_it_has("/runs/a/", &format!("{file}: ")).contains("reload.js"));
+        assert!(preview.page_once_it_has("/runs/other/", "Mend the damage below").contains(file));
         preview.project.write(&format!("results/{file}"), whole);
         assert!(!preview.page_once_it_has("/runs/a/", text).contains("preview-errors"));
     }

@@ -178,6 +178,9 @@ pub(super) fn listed_role(key: &str) -> Option<Role> {
     listed.map(|(_, role)| *role).or((key.ends_with("_version") || key.ends_with("_commit")).then_some(Role::Version))
 }
 
+/// The cap on requests in flight of a test that sends them at a rate.
+pub const REQUEST_CAP: &str = "most_requests_at_once";
+
 /// The data set or kind of prompts.
 pub const WORKLOAD: &str = "workload";
 

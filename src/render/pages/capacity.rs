@@ -5,8 +5,8 @@ use askama::Template;
 use serde::{Serialize, Serializer};
 
 use super::browser_data;
-use crate::analysis::{self, Capacity, Cell, Grid, Obstacle, Targets};
-use crate::model::{CacheState, Metric, Phase, Statistic, human, key};
+use crate::analysis::{self, Capacity, Cell, Grid, Obstacle, Pace, Targets};
+use crate::model::{CacheState, Load, Metric, Phase, Statistic, human, key};
 use crate::render::Subject;
 use crate::render::markdown::Html;
 
@@ -17,8 +17,6 @@ pub struct CapacityView {
     has_speed: bool,
     /// Those of TTFT that the run records.
     statistics: Vec<Statistic>,
-    /// Each once had a section of its own, to which links still lead.
-    phases: Vec<Phase>,
     cards: Vec<Card>,
     notes: Vec<String>,
     data: Html,
@@ -33,16 +31,18 @@ struct Card {
 /// The phrases that are about no one cell.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Words {
+struct Phrases {
     none: &'static str,
+    below: &'static str,
     edge: &'static str,
     nothing_above: &'static str,
     nothing_valid: &'static str,
     unmeasured: &'static str,
 }
 
-const WORDS: Words = Words {
+const PHRASES: Phrases = Phrases {
     none: "None",
+    below: "Yet the smaller load of",
     edge: "the edge of the test: no higher load was tried",
     nothing_above: "no valid measurement above",
     nothing_valid: "no valid measurement",
@@ -50,14 +50,14 @@ const WORDS: Words = Words {
 };
 
 impl CapacityView {
-    /// `None` for a run with no load, or with neither figure that the targets are about.
+    /// `None` for a run of one request only, or with neither figure that the targets are about.
     pub fn of(subject: &Subject, grid: &Grid, wanted: Targets) -> Option<Self> {
         let series = analysis::load_series(grid);
         let cells = || series.iter().flatten();
         let has_speed = cells().any(|cell| cell.value(Metric::PER_REQUEST).is_some());
         let records = |ttft: &Metric| cells().any(|cell| cell.valid(*ttft).is_some_and(|ttft| !ttft.is_mean));
         let statistics: Vec<Statistic> = Metric::TTFT.statistics().filter(records).map(|ttft| ttft.statistic).collect();
-        if !has_speed && statistics.is_empty() {
+        if (!has_speed && statistics.is_empty()) || cells().all(|cell| cell.at.load == Load::AtOnce(1)) {
             return None;
         }
         let targets = Targets {
@@ -65,21 +65,20 @@ impl CapacityView {
             max_ttft_ms: wanted.max_ttft_ms.filter(|_| !statistics.is_empty()),
             ..wanted.with_statistic(statistics.first().copied().filter(|_| !statistics.contains(&wanted.statistic)))
         };
-        let phases: Vec<Phase> = grid.generation().map(|matrix| matrix.phase).collect();
-        let wording = Wording { names_phase: phases.len() > 1 };
+        let explainer = Explainer { names_phase: grid.generation().count() > 1 };
         let card = |cells: &Vec<&Cell>| {
             let capacity = targets.capacity(cells.iter().copied());
             let kind = if cells[0].at.load.rate().is_some() { ", by arrival rate" } else { "" };
             Card {
                 label: subject.labels.context_phrase(cells[0].at.context) + kind,
-                answer: capacity.best.map_or(WORDS.none.into(), |cell| cell.at.load.phrase()),
-                explanation: wording.explanation(&capacity, targets.ttft()),
+                answer: capacity.best.map_or(PHRASES.none.into(), answer),
+                explanation: explainer.explanation(&capacity, targets),
             }
         };
         let records = |cells: &Vec<&Cell>| -> Vec<CellRecord> {
-            cells.iter().map(|cell| wording.record(&subject.grid, cell, &statistics)).collect()
+            cells.iter().map(|cell| explainer.record(&subject.grid, cell, &statistics)).collect()
         };
-        let data = Data { words: WORDS, cards: series.iter().map(records).collect() };
+        let data = Data { words: PHRASES, cards: series.iter().map(records).collect() };
         let mut view = Self {
             cards: series.iter().map(card).collect(),
             data: browser_data::inline(&data),
@@ -87,7 +86,6 @@ impl CapacityView {
             targets,
             has_speed,
             statistics,
-            phases,
         };
         view.notes = view.notes_for(subject, wanted.statistic);
         Some(view)
@@ -116,7 +114,7 @@ impl CapacityView {
 
 #[derive(Serialize)]
 struct Data {
-    words: Words,
+    words: Phrases,
     cards: Vec<Vec<CellRecord>>,
 }
 
@@ -154,27 +152,36 @@ struct StatusRecord {
 struct Measured {
     value: f64,
     miss: String,
+    /// The figure as it is rounded there, and what to say instead if that would meet the target.
+    rounded: f64,
+    narrow: String,
 }
 
-struct Wording {
+fn answer(cell: &Cell) -> String {
+    cell.at.load.phrase() + if cell.pace == Pace::KeptUp { "" } else { ", fell behind" }
+}
+
+struct Explainer {
     /// In a run of two phases, figures that are end to end say so.
     names_phase: bool,
 }
 
-impl Wording {
+impl Explainer {
     /// `172.7 tok/s each. 32 and 64 looped; 128 misses TTFT (2,619 ms).`
-    fn explanation(&self, capacity: &Capacity, ttft: Metric) -> String {
+    fn explanation(&self, capacity: &Capacity, targets: Targets) -> String {
         let cause = |alike: &[(&Cell, Obstacle)]| {
             let loads: Vec<String> = alike.iter().map(|(cell, _)| cell.at.load.label()).collect();
-            human::list(&loads) + " " + &self.obstacle(alike[0].0, alike[0].1, ttft)
+            human::list(&loads) + " " + &self.obstacle(alike[0].0, alike[0].1, targets)
         };
         let mut causes: Vec<String> = capacity.above.chunk_by(|a, b| a.1 == b.1).map(cause).collect();
         causes.extend(match capacity.above.last() {
-            None => Some(WORDS.edge.into()),
+            None => Some(PHRASES.edge.into()),
             Some((_, obstacle)) if obstacle.is_limit() => None,
-            Some(_) => Some(if capacity.best.is_some() { WORDS.nothing_above } else { WORDS.nothing_valid }.into()),
+            Some(_) => Some(if capacity.best.is_some() { PHRASES.nothing_above } else { PHRASES.nothing_valid }.into()),
         });
-        capacity.best.map(|cell| self.summary(cell)).unwrap_or_default() + &human::capitalized(&causes.join("; ")) + "."
+        let summary = capacity.best.map(|cell| self.summary(cell)).unwrap_or_default();
+        let below = capacity.below.last().map(|miss| format!(" {} {}.", PHRASES.below, cause(&[*miss])));
+        summary + &human::capitalized(&causes.join("; ")) + "." + &below.unwrap_or_default()
     }
 
     /// Leads the explanation when this cell is the answer.
@@ -189,16 +196,32 @@ impl Wording {
         }
     }
 
-    fn obstacle(&self, cell: &Cell, obstacle: Obstacle, ttft: Metric) -> String {
-        let figure = |metric: Metric| cell.value(metric).map(|value| metric.show_with_unit(value)).unwrap_or_default();
+    fn obstacle(&self, cell: &Cell, obstacle: Obstacle, targets: Targets) -> String {
+        let miss = |metric: Metric, would_meet: &dyn Fn(f64) -> bool| {
+            let figure = self.measured(cell, metric);
+            figure.map(|figure| if would_meet(figure.rounded) { figure.narrow } else { figure.miss }).unwrap_or_default()
+        };
         match obstacle {
-            Obstacle::TooSlow => {
-                ["is too slow (", &figure(Metric::PER_REQUEST), " each", self.phase(cell), ")"].concat()
-            }
-            Obstacle::TooLate => ["misses ", ttft.name(), " (", &figure(ttft), self.phase(cell), ")"].concat(),
+            Obstacle::TooSlow => miss(Metric::PER_REQUEST, &|speed| Some(speed) >= targets.min_tok_s),
+            Obstacle::TooLate => miss(targets.ttft(), &|ttft| Some(ttft) <= targets.max_ttft_ms),
             Obstacle::Status(status) => status.label().to_lowercase(),
-            Obstacle::Unmeasured => WORDS.unmeasured.into(),
+            Obstacle::Capped => "held back by the test's cap on requests at once".into(),
+            Obstacle::Unmeasured => PHRASES.unmeasured.into(),
         }
+    }
+
+    /// The speed per request, or a TTFT.
+    fn measured(&self, cell: &Cell, metric: Metric) -> Option<Measured> {
+        let (value, phase, is_speed) = (cell.value(metric)?, self.phase(cell), metric == Metric::PER_REQUEST);
+        let (rounded, exact) = match value {
+            _ if is_speed => ((value * 10.0).round() / 10.0, human::plain((value * 100.0).floor() / 100.0)),
+            ..9_999.5 => (value.round(), human::tenths((value * 10.0).ceil() / 10.0).into()),
+            _ => ((value / 100.0).round() * 100.0, human::count(value.ceil() as u64)),
+        };
+        let [miss, narrow] = [metric.show_with_unit(value).into(), format!("{exact} {}", metric.unit())].map(|figure| {
+            if is_speed { format!("is too slow ({figure} each{phase})") } else { format!("misses {} ({figure}{phase})", metric.name()) }
+        });
+        Some(Measured { value, miss, rounded, narrow })
     }
 
     fn phase(&self, cell: &Cell) -> &'static str {
@@ -206,23 +229,20 @@ impl Wording {
     }
 
     fn record(&self, grid: &Grid, cell: &Cell, statistics: &[Statistic]) -> CellRecord {
-        let measured = |metric: Metric, obstacle: Obstacle| {
-            Some(Measured { value: cell.value(metric)?, miss: self.obstacle(cell, obstacle, metric) })
-        };
-        let ttft = |of: &Statistic| Some((*of, measured(Metric::TTFT.at(*of), Obstacle::TooLate)?));
-        let (load, status) = (cell.at.load, Obstacle::Status(cell.status));
+        let ttft = |of: &Statistic| Some((*of, self.measured(cell, Metric::TTFT.at(*of))?));
+        let (load, no_targets) = (cell.at.load, Targets::new(Some(0), Some(0)));
         CellRecord {
             index: grid.cells.binary_search_by_key(&cell.at, |cell| cell.at).ok(),
             load: load.label(),
             amount: load.rate().map(f64::from).or(load.at_once().map(f64::from)),
-            answer: load.phrase(),
+            answer: answer(cell),
             summary: self.summary(cell),
-            status: (!cell.is_valid()).then(|| StatusRecord {
+            status: no_targets.obstacle(cell).map(|obstacle| StatusRecord {
                 key: cell.status.key(),
-                words: self.obstacle(cell, status, Metric::TTFT),
-                is_limit: status.is_limit(),
+                words: self.obstacle(cell, obstacle, no_targets),
+                is_limit: obstacle.is_limit(),
             }),
-            speed: measured(Metric::PER_REQUEST, Obstacle::TooSlow),
+            speed: self.measured(cell, Metric::PER_REQUEST),
             ttft: statistics.iter().filter_map(ttft).collect(),
         }
     }

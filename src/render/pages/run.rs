@@ -12,7 +12,7 @@ use super::stats::{self, Stat};
 use super::{Frame, Site, assets, finish_in};
 use crate::analysis::{Cell, Matrix, Targets};
 use crate::formats;
-use crate::model::{Load, Metric, Phase, key};
+use crate::model::{Load, Metric, Phase, human, key};
 use crate::render::chart::{self, Chart};
 use crate::render::labels::sentence;
 use crate::render::markdown::{self, Html, Illustration};
@@ -73,6 +73,7 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets, beside: &Beside) ->
     let frame = Frame::new(site, format!("runs/{}/", subject.slug), title, summary.collect::<Vec<_>>().join(" "));
     let mut subtitle = subject.setup_words();
     subtitle.extend(subject.unrecorded().map(String::from));
+    let subtitle = subtitle.join(" · ");
 
     let generation: Vec<Matrix> = subject.shown().generation().collect();
     let capacity = CapacityView::of(subject, subject.shown(), targets);
@@ -86,7 +87,7 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets, beside: &Beside) ->
         share: Share::of_run(&frame, subject, beside.frame_height),
         frame: Frame { script: Some(&assets::RUN_SCRIPT), has_card: true, ..frame },
         subject,
-        subtitle: subtitle.join(" · "),
+        subtitle: if subject.setup_words().is_empty() { human::capitalized(&subtitle) } else { subtitle },
         studies: beside.studies,
         history: beside.history,
         extent: subject.extent(),

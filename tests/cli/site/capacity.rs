@@ -20,7 +20,7 @@ fn capacity_says_what_stopped_it() {
     let expected: Vec<&str> = cases.iter().map(|case| case["card"].as_str().unwrap()).collect();
     let cards = page.texts(".capacity b").into_iter().zip(page.texts(".capacity small"));
     assert_eq!(cards.map(|(answer, why)| format!("{answer} {why}")).collect::<Vec<_>>(), expected);
-    assert_eq!(page.texts(".capacity .card span").last().unwrap(), "12 context, by arrival rate");
+    assert_eq!(page.texts(".capacity .card span").last().unwrap(), "15 context, by arrival rate");
     assert_eq!(page.texts(".capacity").len(), 1);
 }
 
@@ -69,4 +69,29 @@ fn a_percentile_of_ttft_can_be_the_target_and_a_run_without_it_says_so() {
     let page = Page::of_run(&project, "run");
     assert_eq!(page.text(".capacity b"), "1 req/s");
     assert_eq!(page.text(".capacity > .note"), "This run has no p99 of TTFT, so the target applies to its median.");
+}
+
+#[test]
+fn a_rate_that_a_cap_held_back_meets_no_target() {
+    let project = crate::support::Project::new();
+    let test = |rate: f64, achieved: f64, seconds_each: f64| {
+        json!({
+            "backend": "vllm", "model_id": "finch", "num_prompts": 200, "completed": 200, "max_concurrency": 20,
+            "request_rate": rate, "request_throughput": achieved, "duration": 200.0 / achieved,
+            "total_input_tokens": 200_000, "total_output_tokens": 20_000, "output_throughput": achieved * 100.0,
+            "median_ttft_ms": 90, "median_tpot_ms": 20, "mean_e2el_ms": seconds_each * 1000.0,
+        })
+    };
+    project.write("results/rate-1.json", test(1.0, 0.98, 5.0).to_string());
+    project.write("results/rate-8.json", test(8.0, 2.0, 9.5).to_string());
+    project.run(&["build"]).exits(0);
+    let page = Page::of_run(&project, &project.rows("results")[0]["run"]);
+    assert_eq!(page.text(".capacity b"), "1 req/s");
+    assert!(page.text(".capacity small").contains("8 req/s held back by the test's cap"));
+}
+
+#[test]
+fn a_run_of_one_request_has_no_capacity() {
+    let page = Page::of_run(&project_with(&[cell(0, 1, 90.0), cell(8192, 1, 80.0)]), "run");
+    assert_eq!(page.texts(".capacity"), [""; 0]);
 }

@@ -17,7 +17,9 @@ fn sample_page() -> Page {
     Page::parse(&built().read("site/runs/lfm2.5-vl-3b/index.html"))
 }
 
+/// Elsewhere a logarithm's last digit can move a point of a chart by a pixel.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore)]
 fn the_committed_site_and_readme_are_fresh() {
     for args in [&["build", "--check", "--strict"][..], &["embed", "--check", "README.md"]] {
         Output::of(Project::new().command(args).current_dir(REPOSITORY)).exits(0);
