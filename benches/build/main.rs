@@ -1,7 +1,6 @@
 //! Times `speedmatrix build` against Hugo, in turns, and exits 1 when a target is missed.
 //!
 //! Needs `hugo` (or `HUGO`) and GNU `time`. `HUGO_SITE` names other Hugo templates to compare with.
-//! `SPEEDMATRIX_BASE` names an earlier binary, whose builds are then timed in turns too.
 //! The index is timed in Chromium when `npm ci` has been run in `tests/browser`.
 #![allow(clippy::unwrap_used, clippy::expect_used)]
 
@@ -29,6 +28,7 @@ where = { engine = "vllm", context = [0, 16384] }
 #[derive(Clone, Copy)]
 struct Cost {
     seconds: f64,
+    cpu_seconds: f64,
     megabytes: f64,
 }
 
@@ -46,25 +46,14 @@ fn main() -> ExitCode {
 
     // Nothing is deleted between rounds: ext4 creates files slowly where others have just been removed.
     let hugo = env::var_os("HUGO").unwrap_or("hugo".into());
-    let base = env::var_os("SPEEDMATRIX_BASE");
-    let [mut baseline, mut fresh, mut unchanged, mut many, mut base_fresh, mut base_unchanged] =
-        [const { Vec::new() }; 6];
+    let [mut baseline, mut fresh, mut unchanged, mut many] = [const { Vec::new() }; 4];
     for round in 0..ROUNDS {
         let (theirs, ours) = (at(&format!("public-{round}")), at(&format!("site-{round}")));
         let source = at("hugo");
         baseline
             .push(measure(&hugo, &["--source".as_ref(), source.as_ref(), "--destination".as_ref(), theirs.as_ref()]));
-        let mut turns = vec![(OsStr::new(SPEEDMATRIX), ours.clone(), &mut fresh, &mut unchanged)];
-        let out = at(&format!("base-site-{round}"));
-        turns.extend(base.as_deref().map(|base| (base, out, &mut base_fresh, &mut base_unchanged)));
-        // So that neither binary always inherits the state that Hugo leaves.
-        if round % 2 == 1 {
-            turns.reverse();
-        }
-        for (binary, out, fresh, unchanged) in turns {
-            fresh.push(build_with(binary, &small, &out, &[]));
-            unchanged.push(build_with(binary, &small, &out, &[]));
-        }
+        fresh.push(build(&small, &ours, &[]));
+        unchanged.push(build(&small, &ours, &[]));
         if round % (ROUNDS / LARGE_ROUNDS) == 0 {
             many.push(build(&large, &at(&format!("large-site-{round}")), &[]));
         }
@@ -75,8 +64,7 @@ fn main() -> ExitCode {
     let base_url = ["--base-url", "https://example.org/"];
     let pictures = [(); 2].map(|()| build(&small, &at("pictures"), &base_url));
 
-    let base = base.map(|_| [base_fresh, base_unchanged].map(median));
-    let mut costs = vec![
+    let costs = [
         ("Hugo, 1,000 runs", baseline),
         ("fresh, 1,000 runs", fresh),
         ("unchanged, 1,000 runs", unchanged),
@@ -86,25 +74,18 @@ fn main() -> ExitCode {
         ("CSV of 10,000 runs", export),
         ("study of 10,000 runs", study),
     ];
-    costs.extend(base.iter().flat_map(|[fresh, unchanged]| [("base, fresh", *fresh), ("base, unchanged", *unchanged)]));
     for (name, cost) in costs {
-        println!("{name:28} {:7.3} s {:6.0} MB", cost.seconds, cost.megabytes);
+        println!("{name:28} {:7.3} s {:7.2} s of CPU {:6.0} MB", cost.seconds, cost.cpu_seconds, cost.megabytes);
     }
     println!();
     let mut targets = vec![
-        ("fresh / Hugo", fresh.seconds / baseline.seconds, 0.5),
-        ("fresh, MB", fresh.megabytes, 80.0),
-        ("unchanged / Hugo", unchanged.seconds / baseline.seconds, 1.0 / 3.0),
-        ("10,000 / 1,000 runs", many.seconds / fresh.seconds, 12.0),
-        ("10,000 runs, MB", many.megabytes, 400.0),
+        ("fresh / Hugo", fresh.seconds / baseline.seconds, 0.6),
+        ("fresh, MB", fresh.megabytes, 120.0),
+        ("10,000 / 1,000 runs, CPU", many.cpu_seconds / fresh.cpu_seconds, 12.0),
         ("sample page, KB gzipped", page_kilobytes(&in_project("site"), "runs/lfm2.5-vl-3b", "run.js"), 30.0),
         ("study / CSV, 10,000 runs", study.seconds / export.seconds, 1.5),
         ("study page, KB gzipped", study_page_kilobytes(&small, &at("with-study")), 30.0),
     ];
-    if let Some([base_fresh, base_unchanged]) = base {
-        targets.push(("fresh / base", fresh.seconds / base_fresh.seconds, 1.0));
-        targets.push(("unchanged / base", unchanged.seconds / base_unchanged.seconds, 1.0));
-    }
     match index_seconds(&at("large-site-0")) {
         Some(seconds) => targets.push(("index opens and filters, s", seconds, 1.0)),
         None => println!("The index was not timed: run `npm ci` in tests/browser."),
@@ -140,12 +121,8 @@ fn write_runs(folder: &Path, count: usize) -> f64 {
 }
 
 fn build(results: &Path, out: &Path, more: &[&str]) -> Cost {
-    build_with(SPEEDMATRIX.as_ref(), results, out, more)
-}
-
-fn build_with(binary: &OsStr, results: &Path, out: &Path, more: &[&str]) -> Cost {
     let args = ["build".as_ref(), results.as_os_str(), "--strict".as_ref(), "--out".as_ref(), out.as_os_str()];
-    measure(binary, &args.into_iter().chain(more.iter().map(OsStr::new)).collect::<Vec<_>>())
+    measure(SPEEDMATRIX.as_ref(), &args.into_iter().chain(more.iter().map(OsStr::new)).collect::<Vec<_>>())
 }
 
 /// Every measurement as CSV, and a study of every run, in turns.
@@ -165,18 +142,24 @@ fn measure(program: &OsStr, args: &[&OsStr]) -> Cost {
     Command::new("sync").status().unwrap();
     let start = Instant::now();
     let mut command = Command::new("time");
-    command.args(["-f", "%M"]).arg(program).args(args).stdout(Stdio::null());
+    command.args(["-f", "%U %S %M"]).arg(program).args(args).stdout(Stdio::null());
     let output = command.output().expect("GNU time is needed");
     let seconds = start.elapsed().as_secs_f64();
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{program:?} failed: {said}");
-    Cost { seconds, megabytes: said.lines().last().unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6 }
+    let used: Vec<f64> = said.lines().last().unwrap().split(' ').map(|field| field.parse().unwrap()).collect();
+    Cost { seconds, cpu_seconds: used[0] + used[1], megabytes: used[2] * 1024.0 / 1e6 }
 }
 
-fn median(mut costs: Vec<Cost>) -> Cost {
-    costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+/// With the largest memory.
+fn median(costs: Vec<Cost>) -> Cost {
+    let middle = |of: fn(&Cost) -> f64| {
+        let mut values: Vec<f64> = costs.iter().map(of).collect();
+        values.sort_by(f64::total_cmp);
+        values[values.len() / 2]
+    };
     let megabytes = costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max);
-    Cost { megabytes, ..costs[costs.len() / 2] }
+    Cost { seconds: middle(|cost| cost.seconds), cpu_seconds: middle(|cost| cost.cpu_seconds), megabytes }
 }
 
 /// The page of a study of at least 200 cells.

@@ -12,7 +12,8 @@ pub struct Economy {
 
 impl Economy {
     pub fn of(setup: &Setup) -> Self {
-        let request_cap = setup.value(key::REQUEST_CAP).and_then(|cap| Value::parse_length(cap.text().clone()).number());
+        let request_cap =
+            setup.value(key::REQUEST_CAP).and_then(|cap| Value::parse_length(cap.text().clone()).number());
         Self { gpus: setup.get(key::GPU_COUNT), price_per_hour: setup.get(key::PRICE_PER_HOUR), request_cap }
     }
 

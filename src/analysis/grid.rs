@@ -67,8 +67,8 @@ impl Cell {
             return Pace::KeptUp;
         };
         let is_behind = achieved < KEEPS_UP * offered.get();
-        let seconds_each = (avg_active.map(|active| active.get() / achieved))
-            .or(self.value(Metric::LATENCY).map(|ms| ms / 1000.0));
+        let seconds_each =
+            (avg_active.map(|active| active.get() / achieved)).or(self.value(Metric::LATENCY).map(|ms| ms / 1000.0));
         // A rate keeps as many requests in flight as arrive while one lasts.
         let holds_back = |cap: f64| {
             completed.is_none_or(|completed| completed as f64 > cap)

@@ -16,8 +16,6 @@ pub struct Axis {
     range: Range<f64>,
     /// In rising order. One without a label is not drawn.
     ticks: Vec<(f64, String)>,
-    /// Whether lines may end at any place along it, rather than at what was measured.
-    pub(super) is_round: bool,
 }
 
 impl Axis {
@@ -52,13 +50,13 @@ impl Axis {
         let first = round.iter().rposition(|value| *value <= least)?;
         let last = round.iter().position(|value| *value >= most)?.max(first + 1);
         let ticks = round.get(first..=last)?.iter().map(|value| (*value, label(*value, *value)));
-        Some(Self { is_round: true, ..Self::at(ticks.collect(), true)? })
+        Self::at(ticks.collect(), true)
     }
 
     /// With ticks at the given values, in rising order.
     pub fn at(ticks: Vec<(f64, String)>, is_log: bool) -> Option<Self> {
         let range = ticks.first()?.0..ticks.last()?.0;
-        let axis = Self { name: String::new(), is_log, range, ticks, is_round: false };
+        let axis = Self { name: String::new(), is_log, range, ticks };
         let length = axis.scaled(axis.range.end) - axis.scaled(axis.range.start);
         (length.is_normal() && length > 0.0).then_some(axis)
     }
@@ -73,7 +71,7 @@ impl Axis {
         };
         let (first, last) = ((range.start / step).floor() as i64, (range.end / step - 1e-9).ceil() as i64);
         let ticks = (first..=last).map(|index| index as f64 * step).map(|value| (value, label(value, step)));
-        Some(Self { is_round: true, ..Self::at(ticks.collect(), false)? })
+        Self::at(ticks.collect(), false)
     }
 
     pub fn named(self, name: impl Into<String>) -> Self {
@@ -121,7 +119,7 @@ fn label(value: f64, step: f64) -> String {
     match step {
         _ if value == 0.0 => "0".into(),
         1e6.. => human::plain((value / 1e6).round()) + "M",
-        5e3.. => human::plain((value / 1e3).round()) + "K",
+        1e3.. => human::plain((value / 1e3).round()) + "K",
         0.99.. => human::count(value.round() as u64),
         _ => format!("{value:.*}", (-step.log10() - 1e-6).ceil() as usize),
     }

@@ -76,6 +76,10 @@ impl Series {
         all.iter().flat_map(|series| &series.points).flatten()
     }
 
+    fn end(&self) -> Option<&Point> {
+        self.points.iter().flatten().next_back()
+    }
+
     /// What an axis must cover to show every point with its deviation.
     pub fn heights(all: &[Self]) -> impl Iterator<Item = f64> + Clone {
         Self::points(all).flat_map(|point| {

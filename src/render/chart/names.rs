@@ -6,7 +6,7 @@ use super::{NAME, TEXT};
 use crate::render::picture::drawing::{Anchor, Drawing, Marker};
 use crate::render::picture::palette::Paint;
 
-pub const MARKER_ROOM: i32 = 16;
+const MARKER_ROOM: i32 = 16;
 
 /// More names than this find no room among the points.
 const MOST_TRIED: usize = 120;
@@ -15,11 +15,6 @@ type Pixel = (i32, i32);
 /// Across and down.
 type Room = (Range<i32>, Range<i32>);
 
-fn name(drawing: &mut Drawing, (x, y): Pixel, label: &str, paint: Paint) {
-    drawing.markers.push(Marker::new((x + 5, y), paint));
-    drawing.text((x + MARKER_ROOM, y + 4), Anchor::Start, label, NAME, paint);
-}
-
 /// Each name moves from the height of its line's end only as far as it must to clear the others.
 pub fn at_ends(drawing: &mut Drawing, mut ends: Vec<(i32, &str, Paint)>, (right, bottom): Pixel) {
     const LINE: i32 = 15;
@@ -27,7 +22,7 @@ pub fn at_ends(drawing: &mut Drawing, mut ends: Vec<(i32, &str, Paint)>, (right,
     let mut free = 0;
     for (index, (y, label, paint)) in ends.iter().enumerate() {
         free = free.max(*y).min(bottom + 4 - LINE * (ends.len() - 1 - index) as i32);
-        name(drawing, (right + 14, free), label, *paint);
+        drawing.text((right + 12, free + 4), Anchor::Start, label, NAME, *paint);
         free += LINE;
     }
 }
@@ -41,10 +36,8 @@ pub fn below<'a>(drawing: &mut Drawing, names: impl Iterator<Item = (&'a str, Pa
             if x + width > across.end || index > 0 {
                 (x, drawing.height) = (across.start, drawing.height + 18);
             }
-            match index {
-                0 => name(drawing, (x, drawing.height - 8), line, paint),
-                _ => drawing.text((x + MARKER_ROOM, drawing.height - 4), Anchor::Start, line, NAME, paint),
-            }
+            drawing.markers.extend((index == 0).then(|| Marker::new((x + 5, drawing.height - 8), paint)));
+            drawing.text((x + MARKER_ROOM, drawing.height - 4), Anchor::Start, line, NAME, paint);
             x += width + 16;
         }
     }

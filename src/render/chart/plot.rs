@@ -15,15 +15,15 @@ pub fn lines(drawing: &mut Drawing, plot: &Plot, across: Range<i32>) -> Option<(
     let painted = plot.series.iter().enumerate().map(|(index, line)| (line, paint(line.colour.unwrap_or(index))));
     let widest = plot.series.iter().map(|line| NAME.width(&line.label)).max()?;
     // Lines that end one above the other are named where they end, if there is room.
-    let names_ends = !plot.x.is_round && widest > 0 && widest + names::MARKER_ROOM < across.len() as i32 / 3;
-    let area = frame(drawing, plot, &across, names_ends.then_some(widest + names::MARKER_ROOM + 12), 210)?;
+    let is_whole = |line: &Series| line.end().is_some_and(|end| plot.x.share(end.x) > 0.97);
+    let names_ends = (1..across.len() as i32 / 3).contains(&widest) && plot.series.iter().all(is_whole);
+    let area = frame(drawing, plot, &across, names_ends.then_some(widest + 12), 210)?;
     for (line, paint) in painted.clone() {
         draw_series(drawing, &area, plot, line, [paint; 2])?;
     }
     let named = painted.filter(|(line, _)| !line.label.is_empty());
     if names_ends {
-        let height =
-            |line: &Series| Some(area.pixel((1.0, plot.y.share(line.points.iter().flatten().next_back()?.y))).1);
+        let height = |line: &Series| Some(area.pixel((1.0, plot.y.share(line.end()?.y))).1);
         let ends = named.filter_map(|(line, paint)| Some((height(line)?, line.label.as_str(), paint)));
         names::at_ends(drawing, ends.collect(), area.pixel((1.0, 0.0)));
     } else {

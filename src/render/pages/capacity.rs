@@ -199,7 +199,9 @@ impl Explainer {
     fn obstacle(&self, cell: &Cell, obstacle: Obstacle, targets: Targets) -> String {
         let miss = |metric: Metric, would_meet: &dyn Fn(f64) -> bool| {
             let figure = self.measured(cell, metric);
-            figure.map(|figure| if would_meet(figure.rounded) { figure.narrow } else { figure.miss }).unwrap_or_default()
+            figure
+                .map(|figure| if would_meet(figure.rounded) { figure.narrow } else { figure.miss })
+                .unwrap_or_default()
         };
         match obstacle {
             Obstacle::TooSlow => miss(Metric::PER_REQUEST, &|speed| Some(speed) >= targets.min_tok_s),
@@ -218,9 +220,14 @@ impl Explainer {
             ..9_999.5 => (value.round(), human::tenths((value * 10.0).ceil() / 10.0).into()),
             _ => ((value / 100.0).round() * 100.0, human::count(value.ceil() as u64)),
         };
-        let [miss, narrow] = [metric.show_with_unit(value).into(), format!("{exact} {}", metric.unit())].map(|figure| {
-            if is_speed { format!("is too slow ({figure} each{phase})") } else { format!("misses {} ({figure}{phase})", metric.name()) }
-        });
+        let [miss, narrow] =
+            [metric.show_with_unit(value).into(), format!("{exact} {}", metric.unit())].map(|figure| {
+                if is_speed {
+                    format!("is too slow ({figure} each{phase})")
+                } else {
+                    format!("misses {} ({figure}{phase})", metric.name())
+                }
+            });
         Some(Measured { value, miss, rounded, narrow })
     }
 

@@ -191,7 +191,8 @@ fn a_sweep_gets_a_chart_of_every_depth_and_a_short_matrix() {
         page.texts("#decode button .m0 b"),
         ["400.0", "368.0", "336.0", "304.0", "272.0", "240.0", "208.0", "176.0", "151.0"]
     );
-    let segments = page.attributes("#decode .w520 polyline", "points").into_iter().map(|line| line.matches(' ').count() - 1);
+    let segments =
+        page.attributes("#decode .w520 polyline", "points").into_iter().map(|line| line.matches(' ').count() - 1);
     assert_eq!(segments.collect::<Vec<_>>(), [6, 241]);
     assert_eq!(page.rows("#measurements tbody tr").len(), 500);
 
