@@ -35,6 +35,11 @@ function dataIn(script) {
   return JSON.parse(script.textContent ?? "null");
 }
 
+// A browser leaves the focus where it is if a part of it shows, or if it lies under a sticky column.
+addEventListener("focusin", ({ target }) => {
+  if (target instanceof Element && target.matches(".sm-scroll :focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+});
+
 function query() {
   return new URLSearchParams(location.search);
 }

@@ -141,7 +141,7 @@
       return select;
     });
     const ticks = columns.filter((column) => !column.isWinner).map(({ name }) => {
-      const tick = /** @type {HTMLInputElement} */ (make("input", { type: "checkbox", value: name }));
+      const tick = /** @type {HTMLInputElement} */ (make("input", { type: "checkbox", value: name, checked: "" }));
       tick.addEventListener("change", () => choose({ [HIDE]: [...query().getAll(HIDE).filter((other) => other !== name), tick.checked ? "" : name] }));
       return tick;
     });
@@ -238,7 +238,7 @@
       });
       const figures = [...keptColumns].filter((column) => column.isFigure).length;
       one("th.axis", box)?.setAttribute("colspan", String(Math.max(figures, 1)));
-      one("table", box).style.setProperty("--figures", String(figures));
+      box.style.setProperty("--figures", String(figures));
 
       const order = sorted(asked);
       one("tbody", box).append(...order.map((row) => row.node));

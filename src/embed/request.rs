@@ -7,7 +7,7 @@ use crate::analysis::study::Plan;
 use crate::model::{Metric, human};
 
 const KEYS: &str = "metric format run compare study compact phase context concurrency \
-    name rows columns tabs where base pick chart capacity notes";
+    name rows columns tabs where base pick show chart against tab capacity notes";
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Request {

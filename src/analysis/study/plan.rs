@@ -69,7 +69,7 @@ impl Plan {
             "pick" => self.pick = Some(Pick::from_str(text, true).map_err(|_| "`pick` must be best or latest")?),
             "chart" => {
                 self.chart =
-                    Some(ChartKind::from_str(text, true).map_err(|_| "`chart` must be line, bar, frontier or none")?)
+                    Some(ChartKind::from_str(text, true).map_err(|_| "`chart` must be line, bar, frontier, scatter or none")?)
             }
             "name" => self.name = text.into(),
             "notes" => self.notes = Some(text.into()),
@@ -93,6 +93,7 @@ pub enum ChartKind {
     Line,
     Bar,
     Frontier,
+    Scatter,
     None,
 }
 

@@ -6,12 +6,12 @@ use crate::render::subject::Subject;
 
 const MEAN_MARK: &str = "†";
 
-/// A longer table is folded away, so that what follows it stays within reach.
+/// A longer table scrolls within a box, so that what follows it stays within reach.
 const MOST_ROWS_IN_VIEW: usize = 120;
 
 pub struct Measurements {
     pub caption: &'static str,
-    pub folded_under: Option<String>,
+    pub is_long: bool,
     pub load_axis: String,
     /// Those that some row has a figure for.
     pub columns: Vec<&'static str>,
@@ -68,7 +68,7 @@ impl Measurements {
         let loads: Vec<Load> = all.iter().map(|measurement| measurement.load).collect();
         Self {
             caption,
-            folded_under: (all.len() > MOST_ROWS_IN_VIEW).then(|| format!("Show {}", human::counted(all.len(), "row"))),
+            is_long: all.len() > MOST_ROWS_IN_VIEW,
             load_axis: load_axis(&loads),
             columns: metrics.iter().map(|metric| metric.name()).chain(counts.iter().map(|(name, _)| *name)).collect(),
             rows: all.iter().map(row).collect(),

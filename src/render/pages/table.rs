@@ -5,8 +5,10 @@ use askama::Template;
 use crate::render::markdown::Html;
 use crate::render::sheet::{Column, Figure, Kind, Row, Table, Tile, Tone};
 
-/// A table with more columns scrolls within its own box, and has smaller tiles.
+/// A table with more columns may not fit across the page, and scrolls within its own box.
 const FEW_COLUMNS: usize = 8;
+/// One with more figures than this is set small, and takes the margins of the page too.
+const MANY_FIGURES: usize = 11;
 
 #[derive(Template)]
 #[template(path = "parts/table.html")]
@@ -33,6 +35,14 @@ impl View<'_> {
             Kind::Number => "text number",
             Kind::Winner => "winner",
         }
+    }
+
+    /// A line may break between the words of `vulkan_radv` or `acme/finch`, but not in `Q4_K_M`.
+    fn pieces(name: &str) -> Vec<&str> {
+        let starts_word = |(at, _): &(usize, &str)| name[at + 1..].chars().take_while(char::is_ascii_alphabetic).count() > 2;
+        let breaks = name.match_indices(['_', '/']).filter(starts_word).map(|(at, _)| at + 1);
+        let ends: Vec<usize> = [0].into_iter().chain(breaks).chain([name.len()]).collect();
+        ends.windows(2).map(|ends| &name[ends[0]..ends[1]]).collect()
     }
 
     fn cells<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = (&'a Tile, &'a Column)> {

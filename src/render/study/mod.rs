@@ -6,6 +6,7 @@ mod data;
 mod files;
 mod notes;
 mod page;
+mod presentable;
 mod reservations;
 mod shelf;
 mod survey;

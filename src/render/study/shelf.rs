@@ -1,5 +1,6 @@
 //! The studies of a results folder, asked for and unasked, each with its address.
 
+use super::presentable::presentable;
 use crate::analysis::Targets;
 use crate::analysis::study::{self, Plan, Source, Study};
 use crate::catalog::{self, Entry, SiteSettings};
@@ -84,8 +85,8 @@ impl<'a> Shelf<'a> {
     ) -> Result<Study<'a>, String> {
         let fresh = change(Plan::default())?;
         let listed = settings.studies.iter().find(|plan| name.is_some_and(|name| is_named(plan, &slug(plan), name)));
-        match (name, listed) {
-            (_, Some(plan)) => asked(&change(plan.clone())?, sources).map(|shelved| shelved.study),
+        let study = match (name, listed) {
+            (_, Some(plan)) => return asked(&change(plan.clone())?, sources).map(|shelved| shelved.study),
             (Some(name), None) if fresh.rows.0.is_empty() => {
                 let found = Self::find(settings, sources, name)?.study;
                 found.replanned(&change(found.plan.clone())?)
@@ -96,7 +97,8 @@ impl<'a> Shelf<'a> {
                     name.or(Some(fresh.name.as_str()).filter(|name| !name.is_empty())).map_or_else(keys, String::from);
                 Study::of(&Plan { name, ..fresh }, sources.to_vec())
             }
-        }
+        };
+        study.and_then(presentable)
     }
 
     /// Among those that the site makes itself. The error lists all that there are.
@@ -127,7 +129,7 @@ fn slug(plan: &Plan) -> String {
 
 fn asked<'a>(plan: &Plan, sources: &[Source<'a>]) -> Result<Shelved<'a>, String> {
     let study =
-        Study::of(plan, sources.to_vec()).map_err(|why| format!("[[study]] \"{}\": {why}", Text::new(&plan.name)))?;
+        Study::of(plan, sources.to_vec()).and_then(presentable).map_err(|why| format!("[[study]] \"{}\": {why}", Text::new(&plan.name)))?;
     Ok(Shelved { slug: slug(plan), study })
 }
 

@@ -135,7 +135,7 @@ impl View {
 }
 
 /// The label and the slug of each tab. A slug owes nothing to the other tabs, unless two would be alike.
-pub fn tab_names(words: &Words) -> Vec<(String, String)> {
+pub(super) fn tab_names(words: &Words) -> Vec<(String, String)> {
     let study = words.study;
     let labels = study.tables.iter().map(|(table, _)| words.phrases(&study.axes.tabs, &table.tab).join(" · "));
     let mut taken = std::collections::BTreeSet::new();
