@@ -52,6 +52,15 @@ pub struct Args {
     /// The kind of chart. With --format svg or png, write the chart alone
     #[arg(long, value_name = "KIND", num_args = 0..=1)]
     chart: Option<Option<ChartKind>>,
+    /// The parameter that a scatter chart draws the figure against
+    #[arg(long, value_name = "KEY")]
+    against: Option<String>,
+    /// Parameters to show as columns, such as weights_gb
+    #[arg(long, value_name = "KEYS")]
+    show: Vec<String>,
+    /// Only this one of the study's tabs
+    #[arg(long, value_name = "NAME")]
+    tab: Option<String>,
     /// Targets for the metric capacity: min_tok_s=30,max_ttft_ms=2000,statistic=p95
     #[arg(long, value_name = "KEY=VALUE")]
     capacity: Vec<String>,
@@ -72,7 +81,7 @@ pub struct Args {
 impl Args {
     /// The keys of a `[[study]]` that the flags set, with their values as typed.
     fn changes(&self) -> Vec<(&'static str, String)> {
-        let lists = [("rows", &self.rows), ("columns", &self.columns), ("tabs", &self.tabs), ("metric", &self.metric)];
+        let lists = [("rows", &self.rows), ("columns", &self.columns), ("tabs", &self.tabs), ("metric", &self.metric), ("show", &self.show)];
         let lists = lists.into_iter().filter(|(_, words)| !words.is_empty()).map(|(key, words)| (key, words.join(",")));
         let pairs = [("where", &self.only), ("base", &self.base), ("capacity", &self.capacity)];
         lists
@@ -83,7 +92,8 @@ impl Args {
     fn change(&self, mut plan: Plan) -> Result<Plan, String> {
         self.changes().iter().try_for_each(|(key, value)| plan.set(key, value))?;
         let (pick, chart) = (self.pick.or(plan.pick), self.chart.flatten().or(plan.chart));
-        Ok(Plan { pick, chart, notes: self.notes.clone().or(plan.notes), ..plan })
+        let (against, tab) = (self.against.clone().or(plan.against), self.tab.clone());
+        Ok(Plan { pick, chart, against, tab, notes: self.notes.clone().or(plan.notes), ..plan })
     }
 }
 

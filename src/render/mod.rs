@@ -15,7 +15,7 @@ mod subject;
 use anyhow::bail;
 
 pub use export::csv::runs as csv;
-pub use picture::{Card, badge};
+pub use picture::{Card, badge, badge_labels};
 pub use sheet::comparison::{compare, gate_report};
 pub use subject::Subject;
 

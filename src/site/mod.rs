@@ -129,6 +129,7 @@ fn describe(catalog: &Catalog, options: &Options) -> anyhow::Result<Site> {
         title: settings.title.as_deref().unwrap_or("Speed tests").into(),
         description: settings.description.clone(),
         base_url: base_url.map_err(|expected| anyhow!("the base URL must be {expected}"))?,
+        results: crate::render::pages::marker_path(&catalog.root),
         stylesheet: settings.stylesheet.clone().map(|styles| Asset::new("assets/custom.css", styles)),
     })
 }

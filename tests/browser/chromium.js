@@ -2,8 +2,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { chromium } from "playwright-core";
 
-/** Starts the Chromium named by CHROMIUM, or the one on the PATH. */
-export function launch() {
+/** The Chromium named by CHROMIUM, or the one on the PATH. */
+export function executable() {
   const candidates = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, "chromium"));
-  return chromium.launch({ executablePath: process.env.CHROMIUM ?? candidates.find(fs.existsSync) });
+  return process.env.CHROMIUM ?? candidates.find(fs.existsSync);
+}
+
+export function launch() {
+  return chromium.launch({ executablePath: executable() });
 }

@@ -3,6 +3,7 @@
 mod cells;
 mod embedding;
 mod site;
+mod tables;
 mod winners;
 
 use serde_json::{Value, json};

@@ -30,6 +30,7 @@ pub use history::{Histories, histories};
 pub(super) use index::index_with;
 pub use method::method;
 pub use run::{Beside, run};
+pub use share::marker_path;
 
 pub use super::markdown::Illustration;
 use super::markdown::{self, Html};
@@ -44,6 +45,8 @@ pub struct Site {
     pub description: Option<Text>,
     /// Ends in a slash.
     pub base_url: Option<String>,
+    /// What a marker calls the folder of results.
+    pub results: String,
     /// The user's own.
     pub stylesheet: Option<Asset>,
 }

@@ -1,6 +1,9 @@
 //! Snippets that put a page's figures into someone's docs.
 
+use std::path::{Component, Path};
+
 use super::Frame;
+use crate::model::Text;
 use crate::render::Subject;
 use crate::render::picture::Picture;
 use crate::render::sheet::Sheet;
@@ -23,13 +26,8 @@ pub struct Snippet {
 
 impl Share {
     pub(in crate::render) fn of_run(frame: &Frame, subject: &Subject, frame_height: u32) -> Self {
-        let source = subject.run.sources.first().filter(|source| !source.contains([' ', '<', '>']));
-        let mut share = Self::new(
-            frame,
-            ["matrix.svg", "embed.html"],
-            frame_height,
-            source.map(|source| format!("results/{source}")),
-        );
+        let marker = format!("{} run={}", frame.site.results, subject.slug);
+        let mut share = Self::new(frame, ["matrix.svg", "embed.html"], frame_height, Some(marker));
         let url = address(frame);
         share.snippets.push(Snippet { label: "Badge", code: format!("[![Peak speed]({url}badge.svg)]({url})") });
         share
@@ -63,6 +61,24 @@ impl Share {
             stand_in: frame.url().is_none().then_some(url),
             snippets: snippets.into_iter().chain(marker).collect(),
         }
+    }
+}
+
+/// For a document in the folder where the site is built. Of a folder outside that, only its own name is published.
+pub fn marker_path(results: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let inside = results.strip_prefix(here).unwrap_or(results);
+    let parts = inside.components().filter(|part| *part != Component::CurDir);
+    let path = match parts.clone().all(|part| matches!(part, Component::Normal(_))) {
+        true => Text::new(&Vec::from_iter(parts.map(|part| part.as_os_str().to_string_lossy())).join("/")),
+        // The whole path is redacted, since the name of a home folder is a user's.
+        false => Text::new(Text::new(&results.to_string_lossy()).rsplit(['/', '\\']).find(|it| !it.is_empty()).unwrap_or("")),
+    };
+    match path.as_str() {
+        "" => ".".into(),
+        path if path.contains(['"', '<', '>']) || path.starts_with('~') => "results".into(),
+        path if path.contains([' ', '=']) => format!("\"{path}\""),
+        path => path.into(),
     }
 }
 

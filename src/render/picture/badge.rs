@@ -1,15 +1,19 @@
 //! A one-line picture of a run's peak speed.
 
+use std::collections::BTreeMap;
+
 use askama::Template;
 
-use crate::analysis::{Cell, Headline};
-use crate::model::{Load, Metric, Phase};
+use crate::analysis::{self, Cell, Headline};
+use crate::model::{Load, Metric, Phase, Run, key};
 use crate::render::sheet::font::Font;
 use crate::render::subject::Subject;
 
 /// The text is 11 px high, and is set to the width that this font gives, whichever font the reader has.
 const FONT: Font = Font::plain(10);
-const WIDEST: i32 = 320;
+/// Only a long label makes a badge wider.
+const WIDEST: i32 = 420;
+const LEAST_FOR_MODEL: i32 = 70;
 const PADDING: i32 = 12;
 
 #[derive(Template)]
@@ -24,8 +28,8 @@ struct Badge {
     colour: &'static str,
 }
 
-/// The figure is never cut. The name gets the room that is left.
-pub fn badge(subject: &Subject) -> anyhow::Result<String> {
+/// The figure and the label are never cut. The model gets the room that is left.
+pub fn badge(subject: &Subject, label: &str) -> anyhow::Result<String> {
     let headline = Headline::of(&subject.grid);
     let peak = headline.peak.or(headline.peak_prefill).and_then(|cell| Some((cell, cell.value(Metric::TOTAL)?)));
     let (mut figure, in_full, mut colour) = match peak {
@@ -42,7 +46,7 @@ pub fn badge(subject: &Subject) -> anyhow::Result<String> {
         title.extend(subject.run.caveats.iter().flat_map(|caveat| [" ", caveat]));
     }
     let figure_width = FONT.width(&figure) + PADDING;
-    let name = name_within(subject, WIDEST - figure_width - PADDING);
+    let name = name_within(subject, label, WIDEST - figure_width - PADDING);
     let name_width = FONT.width(&name) + PADDING;
     Ok(Badge { title, name, figure, name_width, figure_width, colour }.render()? + "\n")
 }
@@ -61,9 +65,37 @@ fn phase_and_load(subject: &Subject, cell: &Cell) -> String {
     }
 }
 
-fn name_within(subject: &Subject, width: i32) -> String {
+/// For each run, what tells it from the others of its model. Empty where it has none.
+pub fn badge_labels(subjects: &[&Subject]) -> Vec<String> {
+    let mut by_model = BTreeMap::<&str, Vec<usize>>::new();
+    subjects.iter().enumerate().for_each(|(place, subject)| by_model.entry(base(subject)).or_default().push(place));
+    let mut labels = vec![String::new(); subjects.len()];
+    for places in by_model.values() {
+        let runs: Vec<&Run> = places.iter().map(|place| &subjects[*place].run).collect();
+        places.iter().zip(analysis::labels(&runs)).for_each(|(place, label)| labels[*place] = label.setup());
+    }
+    labels
+}
+
+fn base(subject: &Subject) -> &str {
+    subject.run.setup.text(key::BASE_MODEL).map_or(subject.heading(), |model| model)
+}
+
+fn name_within(subject: &Subject, label: &str, width: i32) -> String {
+    if !label.is_empty() {
+        let label = format!(" · {label}");
+        return shortened(base(subject), (width - FONT.width(&label)).max(LEAST_FOR_MODEL)) + &label;
+    }
     let model = subject.model().unwrap_or(subject.heading());
     let with_hardware = subject.hardware().map(|hardware| format!("{model} on {hardware}"));
-    let whole = with_hardware.into_iter().chain([model.to_owned()]).find(|name| FONT.width(name) <= width);
-    whole.unwrap_or_else(|| FONT.start_within(model, width - FONT.width("…") - 1).to_owned() + "…")
+    with_hardware.filter(|name| FONT.width(name) <= width).unwrap_or_else(|| shortened(model, width))
+}
+
+/// Without its middle, since long names mostly differ at one end.
+fn shortened(name: &str, width: i32) -> String {
+    if FONT.width(name) <= width {
+        return name.into();
+    }
+    let (half, reversed) = ((width - FONT.width("…")) / 2 - 1, String::from_iter(name.chars().rev()));
+    format!("{}…{}", FONT.start_within(name, half), String::from_iter(FONT.start_within(&reversed, half).chars().rev()))
 }

@@ -10,7 +10,7 @@ mod vector;
 
 use anyhow::ensure;
 
-pub use badge::badge;
+pub use badge::{badge, badge_labels};
 use drawing::Drawing;
 
 use super::chart::Chart;

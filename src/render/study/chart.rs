@@ -13,6 +13,9 @@ const MOST_BARS: usize = 16;
 /// For each phase, since prefill and decode are too far apart for one axis. The first is the study's own.
 pub fn charts(words: &Words, table: &Table, outcome: &Outcome) -> Vec<Chart> {
     let wanted = words.study.plan.chart;
+    if wanted == Some(ChartKind::Scatter) {
+        return super::scatter::charts(words, table);
+    }
     let mut phases: Vec<Phase> =
         Vec::from_iter(table.slots.values().map(|slot| slot.entry.at.phase).collect::<BTreeSet<_>>());
     phases.sort_by_key(|phase| *phase == Phase::Prefill);
@@ -20,7 +23,7 @@ pub fn charts(words: &Words, table: &Table, outcome: &Outcome) -> Vec<Chart> {
     let plotted = phases.iter().filter_map(|phase| match wanted {
         None | Some(ChartKind::Line) => lines(words, &slots(*phase), *phase, wanted.is_some()),
         Some(ChartKind::Frontier) => frontier(words, &slots(*phase)).filter(|_| *phase != Phase::Prefill),
-        Some(ChartKind::Bar | ChartKind::None) => None,
+        Some(ChartKind::Bar | ChartKind::Scatter | ChartKind::None) => None,
     });
     let mut charts: Vec<Chart> = plotted.collect();
     // Bars of one test would only repeat a line over the same setups.

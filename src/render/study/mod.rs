@@ -8,6 +8,7 @@ mod notes;
 mod page;
 mod presentable;
 mod reservations;
+mod scatter;
 mod shelf;
 mod survey;
 mod switches;

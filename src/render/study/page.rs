@@ -58,7 +58,7 @@ pub fn page(
     for (((tab, charts), switches), files) in view.tabs.iter().zip(charts).zip(switches::all(words)).zip(files) {
         let TabFiles { suffix, frame_height } = files;
         let only = if suffix.is_empty() { String::new() } else { format!(" tab={}", tab.slug) };
-        let marker = format!("results study={}{only}", shelved.slug);
+        let marker = format!("{} study={}{only}", site.results, shelved.slug);
         let [image, embed] = [format!("table{suffix}.svg"), format!("embed{suffix}.html")];
         let share = Share::new(&frame, [&image, &embed], frame_height, Some(marker));
         panels.push(Panel {

@@ -48,7 +48,9 @@ pub fn write(
     let ((shelf, links), histories) =
         rayon::join(|| studies::plan(catalog, &sources, problems), || compare::histories(site, &subjects, output));
     let histories = histories?;
-    let inputs = runs.iter().map(|run| run::Inputs {
+    let labels = crate::render::badge_labels(&subjects);
+    let inputs = runs.iter().zip(&labels).map(|(run, label)| run::Inputs {
+        label,
         site,
         run,
         studies: links.get(&run.subject.slug).map_or(&[][..], Vec::as_slice),

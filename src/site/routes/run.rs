@@ -45,11 +45,13 @@ pub struct Inputs<'a> {
     pub studies: &'a [(String, String)],
     /// The folder of its history.
     pub history: Option<&'a str>,
+    /// What tells it from the other runs of its model.
+    pub label: &'a str,
 }
 
 impl Inputs<'_> {
     pub fn write(&self, output: &Output) -> anyhow::Result<()> {
-        let Self { site, run: Prepared { subject, targets, pictures, .. }, studies, history } = *self;
+        let Self { site, run: Prepared { subject, targets, pictures, .. }, studies, history, label } = *self;
         let folder = format!("runs/{}", subject.slug);
         let matrix = MatrixFiles::of(subject);
         let shown = pictures.iter().map(|picture| Illustration { target: &picture.link, file: &picture.name });
@@ -58,7 +60,7 @@ impl Inputs<'_> {
             File::new("index.html", pages::run(site, subject, *targets, &beside)?),
             File::new("data.json", formats::to_json(&subject.run)),
             File::new("data.csv", render::csv(std::slice::from_ref(subject))?),
-            File::new("badge.svg", render::badge(subject)?),
+            File::new("badge.svg", render::badge(subject, label)?),
         ];
         files.extend(matrix_files(&matrix)?);
         files.extend(copies(pictures)?);
