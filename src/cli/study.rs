@@ -81,7 +81,13 @@ pub struct Args {
 impl Args {
     /// The keys of a `[[study]]` that the flags set, with their values as typed.
     fn changes(&self) -> Vec<(&'static str, String)> {
-        let lists = [("rows", &self.rows), ("columns", &self.columns), ("tabs", &self.tabs), ("metric", &self.metric), ("show", &self.show)];
+        let lists = [
+            ("rows", &self.rows),
+            ("columns", &self.columns),
+            ("tabs", &self.tabs),
+            ("metric", &self.metric),
+            ("show", &self.show),
+        ];
         let lists = lists.into_iter().filter(|(_, words)| !words.is_empty()).map(|(key, words)| (key, words.join(",")));
         let pairs = [("where", &self.only), ("base", &self.base), ("capacity", &self.capacity)];
         lists

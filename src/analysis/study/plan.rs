@@ -68,8 +68,10 @@ impl Plan {
             }
             "pick" => self.pick = Some(Pick::from_str(text, true).map_err(|_| "`pick` must be best or latest")?),
             "chart" => {
-                self.chart =
-                    Some(ChartKind::from_str(text, true).map_err(|_| "`chart` must be line, bar, frontier, scatter or none")?)
+                self.chart = Some(
+                    ChartKind::from_str(text, true)
+                        .map_err(|_| "`chart` must be line, bar, frontier, scatter or none")?,
+                )
             }
             "name" => self.name = text.into(),
             "notes" => self.notes = Some(text.into()),

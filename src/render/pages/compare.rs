@@ -85,7 +85,12 @@ pub fn comparison(site: &Site, link: &ComparisonLink, runs: &[&Subject]) -> anyh
     let names = comparison::names(runs);
     let card = |run: usize| Card::of(runs[run], &names[run], (run > 0).then_some(runs[0]));
     finish(&Page {
-        share: Share::of_sheet(&frame, &embedded, "matrix.svg", Some(format!("{} compare={}", site.results, link.slug))),
+        share: Share::of_sheet(
+            &frame,
+            &embedded,
+            "matrix.svg",
+            Some(format!("{} compare={}", site.results, link.slug)),
+        ),
         frame: Frame { script: Some(&assets::RUN_SCRIPT), ..frame },
         sheet: comparison::sheet(Some(&link.name), runs, None),
         cards: (0..runs.len()).map(card).collect(),

@@ -40,6 +40,7 @@ pub struct Key {
 }
 
 pub struct CellView {
+    pub id: String,
     /// Among all the run's cells, by which scripts know it.
     pub index: usize,
     /// One for each choice, or a single word for them all.
@@ -67,7 +68,10 @@ impl MatrixView {
             let repeats = subject.repeats(cell.at);
             let faces = faces(cell, &choices, matrix.loads.len() == 1);
             let texts: Vec<_> = metrics.iter().zip(&faces).map(|(metric, face)| (*metric, &face.tile.main)).collect();
+            let row = matrix.contexts.partition_point(|context| *context < cell.at.context);
+            let column = matrix.loads.partition_point(|load| *load < cell.at.load);
             CellView {
+                id: format!("{}-{row}-{column}", matrix.phase.key()),
                 index: subject.grid.cells.partition_point(|other| other.at < cell.at),
                 meets_targets: meets_targets(cell),
                 heading: capitalized(&subject.labels.cell(cell.at)),

@@ -72,7 +72,9 @@ pub fn marker_path(results: &Path) -> String {
     let path = match parts.clone().all(|part| matches!(part, Component::Normal(_))) {
         true => Text::new(&Vec::from_iter(parts.map(|part| part.as_os_str().to_string_lossy())).join("/")),
         // The whole path is redacted, since the name of a home folder is a user's.
-        false => Text::new(Text::new(&results.to_string_lossy()).rsplit(['/', '\\']).find(|it| !it.is_empty()).unwrap_or("")),
+        false => {
+            Text::new(Text::new(&results.to_string_lossy()).rsplit(['/', '\\']).find(|it| !it.is_empty()).unwrap_or(""))
+        }
     };
     match path.as_str() {
         "" => ".".into(),

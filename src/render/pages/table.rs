@@ -39,7 +39,8 @@ impl View<'_> {
 
     /// A line may break between the words of `vulkan_radv` or `acme/finch`, but not in `Q4_K_M`.
     fn pieces(name: &str) -> Vec<&str> {
-        let starts_word = |(at, _): &(usize, &str)| name[at + 1..].chars().take_while(char::is_ascii_alphabetic).count() > 2;
+        let starts_word =
+            |(at, _): &(usize, &str)| name[at + 1..].chars().take_while(char::is_ascii_alphabetic).count() > 2;
         let breaks = name.match_indices(['_', '/']).filter(starts_word).map(|(at, _)| at + 1);
         let ends: Vec<usize> = [0].into_iter().chain(breaks).chain([name.len()]).collect();
         ends.windows(2).map(|ends| &name[ends[0]..ends[1]]).collect()

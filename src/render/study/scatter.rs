@@ -66,7 +66,8 @@ fn scatter(words: &Words, slots: &[&Slot], against: Axis) -> Option<Chart> {
     let names = rivals.iter().filter(|_| is_coloured).map(|rival| words.name(&columns, rival)).collect();
     let remarks = [
         (rivals.len() > COLOURS).then(|| "The best figure of each row.".to_owned()),
-        (unplaced > 0).then(|| format!("Left out: {} without {}.", human::counted(unplaced, "figure"), words.axis(against))),
+        (unplaced > 0)
+            .then(|| format!("Left out: {} without {}.", human::counted(unplaced, "figure"), words.axis(against))),
     ];
     let title = opening(&words.caption(measure, Some(slots.first()?.entry.at.phase)));
     Some(Chart {

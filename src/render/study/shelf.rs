@@ -128,8 +128,9 @@ fn slug(plan: &Plan) -> String {
 }
 
 fn asked<'a>(plan: &Plan, sources: &[Source<'a>]) -> Result<Shelved<'a>, String> {
-    let study =
-        Study::of(plan, sources.to_vec()).and_then(presentable).map_err(|why| format!("[[study]] \"{}\": {why}", Text::new(&plan.name)))?;
+    let study = Study::of(plan, sources.to_vec())
+        .and_then(presentable)
+        .map_err(|why| format!("[[study]] \"{}\": {why}", Text::new(&plan.name)))?;
     Ok(Shelved { slug: slug(plan), study })
 }
 

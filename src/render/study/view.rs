@@ -5,7 +5,7 @@ use super::notes;
 use super::words::Words;
 use crate::analysis::study::Level;
 use crate::catalog;
-use crate::model::{Text, human, key};
+use crate::model::{Phase, Text, human, key};
 use crate::render::markdown;
 use crate::render::sheet::{Note, Sheet, Table};
 
@@ -140,7 +140,7 @@ pub(super) fn tab_names(words: &Words) -> Vec<(String, String)> {
     let labels = study.tables.iter().map(|(table, _)| words.phrases(&study.axes.tabs, &table.tab).join(" · "));
     let mut taken = std::collections::BTreeSet::new();
     let named = |label: String| {
-        let plain = catalog::slug_of_title(&label);
+        let plain = catalog::slug_of_title(&label.replace(Phase::Decode.label(), Phase::Decode.key()));
         let mut slugs = std::iter::once(plain.clone()).chain((2..).map(|number| format!("{plain}-{number}")));
         (label, slugs.find(|slug| taken.insert(slug.clone())).unwrap_or_default())
     };

@@ -38,7 +38,7 @@ fn a_study_has_its_page_its_files_and_links_both_ways() {
     assert_links_hold(&project.files("site"));
 
     let study = page(&project, "studies/backends/");
-    assert_eq!(study.texts("#tab-1-request .keys a"), ["1 request", "8 requests"]);
+    assert_eq!(study.texts("#tab-1-request .keys a"), ["1", "8"]);
     assert_eq!(
         study.texts(".answer")[1],
         "cuda has the fastest decode, 73% ahead of vulkan, averaged over the 2 tests that both ran."

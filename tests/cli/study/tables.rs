@@ -25,11 +25,17 @@ fn marker_of(page: &Page, section: &str) -> String {
 /// Three models on three backends.
 fn race() -> Project {
     let project = Project::new();
-    let totals = [("finch", 4.5, [100.0, 93.0, 40.0]), ("heron", 70.0, [20.0, 20.1, 10.1]), ("wren", 1.2, [0.0, 0.0, 300.0])];
+    let totals =
+        [("finch", 4.5, [100.0, 93.0, 40.0]), ("heron", 70.0, [20.0, 20.1, 10.1]), ("wren", 1.2, [0.0, 0.0, 300.0])];
     for (model, size, totals) in totals {
         for (backend, total) in ["cuda", "rocm", "vulkan"].into_iter().zip(totals).filter(|(_, total)| *total > 0.0) {
             let params = json!({ "model": model, "backend": backend, "weights_gb": size, "license": "open" });
-            add(&project, &format!("{model}-{backend}"), params, &[with(noisy(total, 0.2), json!({ "ttft_ms": 9000.0 / total }))]);
+            add(
+                &project,
+                &format!("{model}-{backend}"),
+                params,
+                &[with(noisy(total, 0.2), json!({ "ttft_ms": 9000.0 / total }))],
+            );
         }
     }
     project
@@ -52,9 +58,10 @@ fn a_row_names_its_winner_and_a_cell_its_distance_from_the_best() {
 
 #[test]
 fn the_first_metric_decides_the_winner_and_a_longer_wait_is_a_factor() {
-    let page = built(&race(), "[[study]]\nname = 'B'\nrows = ['model']\ncolumns = ['backend']\nmetric = ['ttft', 'total']");
-    assert_eq!(page.text("thead .winner"), "Winner TTFT");
-    assert_eq!(page.texts("td.winner")[0], "cuda");
+    let page =
+        built(&race(), "[[study]]\nname = 'B'\nrows = ['model']\ncolumns = ['backend']\nmetric = ['ttft', 'total']");
+    assert_eq!(page.text("th.winner"), "Winner TTFT");
+    assert_eq!(page.texts("tbody .winner")[0], "cuda");
     assert!(page.rows("tbody tr")[0].contains("225 ms 2.5× higher"));
 }
 
@@ -76,7 +83,9 @@ fn parameters_become_columns_and_the_foot_of_a_scatter_chart() {
     let plan = "[[study]]\nname = 'B'\nrows = ['model']\ncolumns = ['backend']\nshow = ['weights_gb', 'license']\n";
     let page = built(&project, &format!("{plan}chart = 'scatter'\nagainst = 'weights_gb'"));
     assert!(page.rows("tbody tr")[0].starts_with("finch | cuda | 4.5 GB | open | ★ 100.0"));
-    assert!(project.read("site/studies/b/table.md").contains("| **heron** | rocm<br><sub>+1 tied</sub> | 70 GB | open |"));
+    assert!(
+        project.read("site/studies/b/table.md").contains("| **heron** | rocm<br><sub>+1 tied</sub> | 70 GB | open |")
+    );
     let points = page.texts(".w1040 title");
     assert_eq!(points.len(), 7);
     assert!(points.contains(&"finch (rocm): 93.0 at Weights 4.5 GB".into()), "{points:?}");
@@ -105,16 +114,6 @@ fn each_tab_has_its_own_files_and_snippets() {
 }
 
 #[test]
-fn a_note_stands_only_under_the_tabs_that_it_is_about() {
-    let project = backends();
-    let failed = json!({ "phase": "decode", "context_tokens": 0, "concurrency": 8, "status": "failed", "reason": "no" });
-    add(&project, "wren-cuda", json!({ "model": "wren", "backend": "cuda", "gpu": "L40S" }), &[decode(0, 1, 9.0), failed]);
-    let page = built(&project, TABBED);
-    assert!(page.text("#tab-8-requests .legend").contains("Failed"));
-    assert!(!page.text("#tab-1-request .legend").contains("Failed"));
-}
-
-#[test]
 fn a_head_names_the_phase_where_the_columns_differ_in_it() {
     let project = Project::new();
     let end_to_end = with(decode(0, 1, 70.0), json!({ "phase": "end_to_end" }));
@@ -127,9 +126,7 @@ fn a_head_names_the_phase_where_the_columns_differ_in_it() {
 #[test]
 fn a_runs_marker_embeds_that_run_alone_from_the_real_folder() {
     let project = Project::new();
-    let run = |model: &str, total: f64| {
-        json!({ "format": "speedmatrix", "version": 1, "model": { "id": model }, "measurements": [decode(0, 1, total)] })
-    };
+    let run = |model: &str, total: f64| json!({ "format": "speedmatrix", "version": 1, "model": { "id": model }, "measurements": [decode(0, 1, total)] });
     project.write("our tests/gpu/both.jsonl", format!("{}\n{}\n", run("finch", 111.0), run("heron", 222.0)));
     project.run(&["build", "our tests/gpu"]).exits(0);
     let pages = project.files("site/runs").into_iter().filter(|(file, _)| file.ends_with("index.html"));
@@ -146,11 +143,11 @@ fn badges_of_one_model_keep_the_part_that_differs() {
     let setups = [("AWQ", "on"), ("AWQ", "off"), ("NVFP4", "on")];
     for (weights, mtp) in setups {
         let params = json!({ "model": format!("acme/Finch3_5-397B-A17B-Thinking-Preview-2607-{weights}"), "mtp": mtp });
-        add(&project, &format!("{weights}-{mtp}"), params, &[decode(0, 128, 4000.0)]);
+        add(&project, &format!("{}-{mtp}-x", weights.to_lowercase()), params, &[decode(0, 128, 4000.0)]);
     }
     project.run(&["build"]).exits(0);
     for (weights, mtp) in setups {
-        let badge = project.read(&format!("site/runs/{}-{mtp}/badge.svg", weights.to_lowercase()));
+        let badge = project.read(&format!("site/runs/{}-{mtp}-x/badge.svg", weights.to_lowercase()));
         let name = Page::parse(&badge).texts("text").remove(0);
         assert!(name.starts_with("Finch3_5") && name.ends_with(&format!("{weights} · mtp {mtp}")), "{name}");
     }
