@@ -46,15 +46,14 @@ fn results(bytes: &[u8]) {
 fn printed(bytes: &[u8]) {
     let name = if bytes.len().is_multiple_of(2) { "a.md" } else { "a.log" };
     let Ok(printout) = formats::printed::read(bytes, name) else { return };
-    for table in &printout.tables {
-        let mut known = formats::printed::Known::default();
-        table.parts.iter().for_each(|part| known.add(&part.run, 0));
-        let mut figures =
-            table.parts.iter().flat_map(|part| &part.run.measurements).filter_map(|cell| cell.outcome.figures());
-        let has_speeds = figures.clone().count() > 0 && figures.all(|own| own.get(model::Metric::TOTAL).is_some());
-        assert!(!has_speeds || known.holder(table).is_some(), "{table:?}");
+    for (table, part) in printout.tables.iter().flat_map(|table| table.parts.iter().map(move |part| (table, part))) {
+        let own = formats::printed::Recorded { run: &part.run, digits: Some(&table.digits) };
+        let mut index = formats::printed::SpeedIndex::default();
+        let speeds = index.add(own);
+        // The search gives up among hundreds of equal speeds.
+        assert!(speeds > 64 || index.held_by(own).len() == speeds, "{table:?}");
     }
-    for part in formats::printed::parts(printout.tables).unwrap_or_default() {
+    for part in formats::printed::parts(printout.tables, &mut Vec::new()).unwrap_or_default() {
         let again = formats::read_bytes(formats::to_json(&part.run).into(), "").expect("our own output is readable");
         assert_eq!(again.parts[0].run.measurements.len(), part.run.measurements.len());
     }

@@ -1,20 +1,18 @@
-//! Leaves out the printed tables whose results another file holds.
+//! Leaves out the printed runs whose results another file holds.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::find::FoundFile;
-use super::names::without_extension;
 use super::slug;
-use crate::formats::printed::{Known, Printout, Table};
-use crate::formats::{self, Part};
+use crate::formats;
+use crate::formats::printed::{Printout, Recorded, SpeedIndex, Table};
+use crate::model::{Phase, Run};
 
-/// How many JSON files are in memory at once.
-const BATCH: usize = 64;
-
-/// A table that was left out because its results count already.
+/// A table that was left out, in whole or in part, because its results count already.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Copy {
     pub path: PathBuf,
@@ -22,69 +20,127 @@ pub struct Copy {
     pub original: PathBuf,
 }
 
-/// JSON wins over text, and then the first by name. Both lists are in path order.
-pub fn remove<'a>(texts: &mut [(&'a FoundFile, Printout)], json: &[&'a FoundFile]) -> Vec<Copy> {
-    let mut originals = Originals {
-        files: Vec::new(),
-        by_folder: texts.iter().map(|(file, _)| (folder_of(file), Known::default())).collect(),
-        everywhere: texts.iter().any(|(_, printout)| exports(printout).next().is_some()).then(Known::default),
-    };
-    // Reading these a second time spares all the folders without a table from keeping their figures.
-    let is_near =
-        |file: &&FoundFile| originals.everywhere.is_some() || originals.by_folder.contains_key(folder_of(file));
-    let json: Vec<&FoundFile> = json.iter().copied().filter(is_near).collect();
-    for files in json.chunks(BATCH) {
-        let contents: Vec<_> =
-            files.par_iter().map(|file| formats::read_file(&file.path).unwrap_or_default()).collect();
-        files.iter().zip(contents).for_each(|(file, contents)| originals.add(file, &contents.parts));
-    }
+/// Of two runs with the same figures, the one that ranks higher is the original.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank<'a> {
+    is_json: bool,
+    /// 0 for the export of a text file, which is known by the fingerprints in its addresses, and 1 for another.
+    nearness_to_tool: u8,
+    facts: usize,
+    cells: usize,
+    is_as_printed: bool,
+    path: Reverse<&'a Path>,
+}
 
-    // An export comes after what it may repeat. That of a text file is known by the fingerprints in its addresses.
-    let is_address = |table: &Table| table.heading.as_deref().is_some_and(slug::ends_in_fingerprint);
-    let mut in_order = Vec::from_iter(texts);
-    in_order.sort_by_key(|(_, printout)| (exports(printout).next().is_some(), exports(printout).any(is_address)));
-    let mut copies = Vec::new();
-    for (file, Printout { tables, .. }) in in_order {
-        tables.retain(|table| {
-            let Some(original) = originals.holder(file, table) else { return true };
-            copies.push(Copy { path: file.path.clone(), line: Some(table.line), original: original.path.clone() });
-            false
-        });
-        tables.iter().for_each(|table| originals.add(file, &table.parts));
+struct PrintedRun<'a> {
+    table: &'a Table,
+    run: &'a Run,
+    rank: Rank<'a>,
+    /// How many of its cells have a speed to compare.
+    speeds: usize,
+}
+
+/// Both lists are in path order.
+pub fn remove(texts: &mut [(&FoundFile, Printout)], json: &[&FoundFile]) -> Vec<Copy> {
+    let originals = originals(texts, json);
+    let (mut copies, mut originals) = (Vec::new(), originals.into_iter());
+    for (file, Printout { tables, .. }) in texts {
+        for Table { parts, line, .. } in &mut *tables {
+            parts.retain(|_| {
+                let Some(original) = originals.next().flatten() else { return true };
+                copies.push(Copy { path: file.path.clone(), line: Some(*line), original });
+                false
+            });
+        }
+        tables.retain(|table| !table.parts.is_empty());
     }
     copies.sort();
+    copies.dedup();
     copies
 }
 
-fn exports(printout: &Printout) -> impl Iterator<Item = &Table> {
-    printout.tables.iter().filter(|table| table.is_own_csv)
-}
-
-fn folder_of(file: &FoundFile) -> &str {
-    file.relative.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// The results that count already.
-struct Originals<'a> {
-    files: Vec<&'a FoundFile>,
-    by_folder: HashMap<&'a str, Known>,
-    /// For our own CSV export, which may lie anywhere.
-    everywhere: Option<Known>,
-}
-
-impl<'a> Originals<'a> {
-    fn add(&mut self, file: &'a FoundFile, parts: &[Part]) {
-        for known in self.by_folder.get_mut(folder_of(file)).into_iter().chain(&mut self.everywhere) {
-            parts.iter().for_each(|part| known.add(&part.run, self.files.len()));
+/// For each run of the texts, the file of which it is a copy.
+fn originals(texts: &[(&FoundFile, Printout)], json: &[&FoundFile]) -> Vec<Option<PathBuf>> {
+    let (mut index, mut printed) = (SpeedIndex::default(), Vec::new());
+    for (file, Printout { tables, .. }) in texts {
+        let is_address = |table: &Table| table.export_of.as_deref().is_some_and(slug::ends_in_fingerprint);
+        let exports_text = tables.iter().any(is_address);
+        for (table, part) in tables.iter().flat_map(|table| table.parts.iter().map(move |part| (table, part))) {
+            let nearness_to_tool = if table.export_of.is_some() { u8::from(!exports_text) } else { 2 };
+            let rank = Rank { nearness_to_tool, ..Rank::of(&file.path, &part.run) };
+            let speeds = index.add(Recorded { run: &part.run, digits: Some(&table.digits) });
+            printed.push(PrintedRun { table, run: &part.run, rank, speeds });
         }
-        self.files.push(file);
+    }
+    if printed.is_empty() {
+        return Vec::new();
     }
 
-    fn holder(&self, file: &FoundFile, table: &Table) -> Option<&'a FoundFile> {
-        let known = if table.is_own_csv { self.everywhere.as_ref() } else { self.by_folder.get(folder_of(file)) };
-        let original = self.files.get(known?.holder(table)?)?;
-        // One equal speed is a coincidence, unless the two files have one name.
-        let is_namesake = without_extension(&original.relative) == without_extension(&file.relative);
-        (is_namesake || !table.is_single_figure()).then_some(original)
+    // For each printed run, the cells that a file of a higher rank holds.
+    let outranked = |other: Recorded, rank: Rank| {
+        let is_lower = |(run, _): &(usize, usize)| printed[*run].rank < rank && printed[*run].rank.path != rank.path;
+        Vec::from_iter(index.held_by(other).into_iter().filter(is_lower))
+    };
+    let by_texts = printed.par_iter().map(|own| (own.rank, outranked(Recorded { run: own.run, digits: Some(&own.table.digits) }, own.rank)));
+    // Reading these a second time spares a folder without tables from keeping its figures.
+    let by_json = json.par_iter().map(|file| {
+        let rank = Rank { is_json: true, ..Rank::of(&file.path, &Run::default()) };
+        let parts = formats::read_file(&file.path).unwrap_or_default().parts;
+        (rank, parts.iter().flat_map(|part| outranked(Recorded { run: &part.run, digits: None }, rank)).collect())
+    });
+    let mut holders = vec![BTreeMap::<&Path, (Rank, HashSet<usize>)>::new(); printed.len()];
+    for (rank, held) in by_texts.chain(by_json).collect::<Vec<(Rank, Vec<_>)>>() {
+        for (run, cell) in held {
+            holders[run].entry(rank.path.0).or_insert((rank, HashSet::new())).1.insert(cell);
+        }
     }
+    let found: Vec<_> = printed.iter().zip(&holders).map(|(own, holders)| own.original(holders)).collect();
+
+    // One equal speed, or a test that failed alike, is a coincidence unless the rest of its table is a copy too.
+    let proven = printed.iter().zip(&found).filter(|(own, _)| !own.is_single_figure());
+    let proven: HashMap<_, _> = proven.filter_map(|(own, found)| Some((own.place(), (*found)?))).collect();
+    let judged = printed.iter().zip(found).map(|(own, found)| match (found, proven.get(&own.place())) {
+        (Some(original), None) if own.is_single_figure() && !are_namesakes(own.rank.path.0, original) => None,
+        (None, Some(original)) if own.speeds == 0 && own.table.export_of.is_some() => Some(*original),
+        (found, _) => found,
+    });
+    judged.map(|original| original.map(Path::to_owned)).collect()
+}
+
+impl<'a> Rank<'a> {
+    fn of(path: &'a Path, run: &Run) -> Self {
+        Self {
+            is_json: false,
+            nearness_to_tool: 2,
+            facts: run.setup.iter().count() + usize::from(run.date.is_some()),
+            cells: run.measurements.len(),
+            is_as_printed: !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")),
+            path: Reverse(path),
+        }
+    }
+}
+
+impl<'a> PrintedRun<'a> {
+    /// One file has to hold all of it. Only an export's run may have been merged from several.
+    fn original(&self, holders: &BTreeMap<&'a Path, (Rank<'a>, HashSet<usize>)>) -> Option<&'a Path> {
+        let held: HashSet<_> = holders.values().flat_map(|(_, cells)| cells).collect();
+        let is_merged = self.table.export_of.is_some() && held.len() == self.speeds;
+        let whole = holders.values().filter(|(_, cells)| is_merged || cells.len() == self.speeds);
+        whole.map(|(rank, _)| rank).max().map(|rank| rank.path.0)
+    }
+
+    /// Each run of an export is a table of its own.
+    fn place(&self) -> (&'a Path, Option<usize>) {
+        (self.rank.path.0, self.table.export_of.is_none().then_some(self.table.line))
+    }
+
+    /// Whether it is one row with one speed. A block also counts its output.
+    fn is_single_figure(&self) -> bool {
+        let is_row = matches!(&self.run.measurements[..], [cell] if cell.phase != Phase::EndToEnd && cell.outcome.counts().1.is_none());
+        is_row && self.table.export_of.is_none()
+    }
+}
+
+fn are_namesakes(own: &Path, other: &Path) -> bool {
+    own.file_stem() == other.file_stem() && own.extension() != other.extension()
 }

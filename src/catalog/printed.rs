@@ -1,6 +1,6 @@
 //! Reads the tables in text files, and leaves out those that repeat another file's results.
 //!
-//! A folder holds many text files that are no results, so nothing in one counts as damage.
+//! A folder holds many text files that are no results, so only what was surely meant as one counts as damage.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -34,10 +34,12 @@ pub fn read<'a>(
     let printouts: Vec<_> = texts.par_iter().map(|file| printed::read_file(&file.path)).collect();
     let (mut found, mut outcome) = (Vec::new(), Printed::default());
     for (file, printout) in texts.iter().zip(printouts) {
-        let mut skip = |reason: String| problems.push(Problem::new(&file.path, Severity::Skipped, reason));
-        let mut printout = printout.map_err(|error| skip(error.to_string())).unwrap_or_default();
-        printout.skipped.iter().for_each(|skipped| skip(skipped.to_string()));
-        if !printout.tables.is_empty() {
+        let mut add = |severity, reason: String| problems.push(Problem::new(&file.path, severity, reason));
+        let mut printout = printout.map_err(|error| add(Severity::Skipped, error.to_string())).unwrap_or_default();
+        for skipped in &printout.skipped {
+            add(if skipped.is_damage { Severity::Damaged } else { Severity::Skipped }, skipped.to_string());
+        }
+        if !printout.tables.is_empty() || printout.skipped.iter().any(|skipped| skipped.is_damage) {
             outcome.with_tables.push(file);
             drafts.withhold_tables(file, &mut printout, problems);
             found.push((*file, printout));
@@ -56,9 +58,9 @@ pub fn read<'a>(
     found.retain(|(_, printout)| !printout.tables.is_empty());
 
     let with_tables: HashSet<&PathBuf> = outcome.with_tables.iter().map(|file| &file.path).collect();
-    let results = found.into_iter().filter_map(|(found, Printout { tables, warnings, .. })| {
-        let skip = |error: ReadError| problems.push(Problem::new(&found.path, Severity::Skipped, error.to_string()));
-        let parts = printed::parts(tables).map_err(skip).ok()?;
+    let results = found.into_iter().filter_map(|(found, Printout { tables, mut warnings, .. })| {
+        let skip = |error: ReadError| problems.push(Problem::new(&found.path, Severity::Damaged, error.to_string()));
+        let parts = printed::parts(tables, &mut warnings).map_err(skip).ok()?;
         problems.extend(warnings.into_iter().map(|warning| Problem::new(&found.path, Severity::Warning, warning)));
         let mut file = ResultFile::new(found, problems)?;
         file.is_printed = true;

@@ -54,8 +54,8 @@ fn contents(path: &Path, source: &Source) -> Result<Contents, ReadError> {
             None => ReadError::NoSpeedTest(nothing.into()),
         });
     }
-    let warnings = skipped.iter().map(ToString::to_string).chain(warnings).collect();
-    Ok(Contents { parts: printed::parts(tables)?, warnings })
+    let mut warnings = skipped.iter().map(ToString::to_string).chain(warnings).collect();
+    Ok(Contents { parts: printed::parts(tables, &mut warnings)?, warnings })
 }
 
 pub fn pieces<'a>(

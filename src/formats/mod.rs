@@ -1,6 +1,7 @@
 //! Bytes to runs: a file per format, recognised by content.
 
 mod damage;
+mod dates;
 mod draft;
 mod encoding;
 mod fault;

@@ -48,7 +48,7 @@ fn at_stake(named: &Path, export: &[u8]) -> Option<&'static str> {
 
 /// Our own CSV can be read as a result, but is an export.
 fn is_result(file: &Path) -> bool {
-    let has_table = |printout: Printout| printout.tables.iter().any(|table| !table.is_own_csv);
+    let has_table = |printout: Printout| printout.tables.iter().any(|table| table.export_of.is_none());
     formats::read_file(file).is_ok() || printed::read_file(file).is_ok_and(has_table)
 }
 

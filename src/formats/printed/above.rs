@@ -18,6 +18,7 @@ pub enum Fact {
     ModelFile,
     ModelName,
     ModelQuantization,
+    OllamaModel,
     BenchyVersion,
     BenchyDate,
     /// The first word of what follows `Traffic request rate:`, and so on.
@@ -48,7 +49,10 @@ pub struct Above {
 impl Above {
     /// Whether the line said anything.
     pub fn read(&mut self, line: &str) -> bool {
-        if let Some(command) = Command::parse(line) {
+        if let Some(mut command) = Command::parse(line) {
+            if let Some(earlier) = self.command.take().filter(|_| !self.is_command_shared) {
+                command.rival(Rc::unwrap_or_clone(earlier));
+            }
             *self = Self { command: Some(Rc::new(command)), is_command_new: true, ..Self::default() };
         } else if line.len() > LONGEST_FACT {
             return false;
@@ -90,6 +94,15 @@ impl Above {
         self.command = None;
     }
 
+    /// Whether a person wrote a command that has no result yet.
+    pub fn has_own_typed_command(&self) -> bool {
+        self.command.as_ref().is_some_and(|command| !command.is_echo && !self.is_command_shared)
+    }
+
+    pub fn has_command(&self) -> bool {
+        self.command.is_some()
+    }
+
     /// For the result that starts here. Only the command may also hold for the next one.
     pub fn take(&mut self) -> Self {
         let next = Self { command: self.command.clone(), is_command_shared: true, ..Self::default() };
@@ -125,6 +138,11 @@ fn device(line: &str) -> Option<Device> {
     if let Some(name) = after(line, "GPU name:").filter(|_| line.contains("ggml_metal")) {
         let name = name.split_once('(').map_or(name, |(_, name)| name.trim_end_matches(')'));
         return new("Metal", "0", name).filter(|_| !name.starts_with("MTL"));
+    }
+    if let Some((index, rest)) = line.strip_prefix('|').and_then(|row| row.split_once('|')) {
+        // SYCL lists each GPU again for OpenCL.
+        let (kind, rest) = rest.split_once('|')?;
+        return new("SYCL", index, rest.split('|').next()?).filter(|_| kind.contains(":gpu:") && !kind.contains("opencl"));
     }
     let (index, rest) = after(line, "Device ")?.split_once(": ")?;
     let (name, details) = rest.split_once(", ")?;

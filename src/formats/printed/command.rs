@@ -21,30 +21,53 @@ const PROGRAMS: [(&str, Program); 9] = [
     ("sglang.benchmark.serving", Program::Serving),
     ("ollama run", Program::Ollama),
 ];
+pub const UNFIT_COMMAND: &str =
+    "the command above does not fit this result, and was not used. Give each result its own command, or none";
 const MOST_WORDS: usize = 2000;
 
 #[derive(Debug, Clone)]
 pub struct Command {
     pub program: Program,
+    /// Whether the tool itself printed it.
+    pub is_echo: bool,
     /// What follows the program's name.
     words: Vec<String>,
+    /// The words of the commands before it that have no result yet. The next result may be of any of them.
+    rivals: Vec<Vec<String>>,
     /// Whether the last line ended in a backslash.
     continues: bool,
 }
 
 impl Command {
     pub fn parse(line: &str) -> Option<Self> {
-        if let Some((_, fields)) = line.split_once("Namespace(").filter(|_| line.contains("num_prompts=")) {
-            return Some(Self { program: Program::Serving, words: namespace(fields), continues: false });
+        let echo = || line.split_once("Namespace(").or_else(|| line.split_once("Args("));
+        if let Some((_, fields)) = line.contains("num_prompts=").then(echo).flatten() {
+            return Some(Self { is_echo: true, words: namespace(fields), ..Self::new(Program::Serving) });
         }
         let (name, program) = PROGRAMS.iter().find(|(name, _)| line.contains(name))?;
         line.match_indices(name).take(3).find_map(|(at, _)| Self::of_arguments(*program, &line[at + name.len()..]))
     }
 
+    fn new(program: Program) -> Self {
+        Self { program, is_echo: false, words: Vec::new(), rivals: Vec::new(), continues: false }
+    }
+
+    /// For a command that comes before the `earlier` one has a result. Only what both say is then known.
+    pub fn rival(&mut self, earlier: Self) {
+        const MOST_RIVALS: usize = 64;
+        if earlier.program == self.program && !earlier.is_echo && !self.is_echo && self.program != Program::Ollama {
+            self.rivals = earlier.rivals;
+            self.rivals.push(earlier.words);
+            if self.rivals.len() > MOST_RIVALS {
+                self.rivals = vec![Vec::new()];
+            }
+        }
+    }
+
     fn of_arguments(program: Program, rest: &str) -> Option<Self> {
         // The name may go on, as in `.exe` or `==0.4.0`. A backtick ends a command that prose quotes.
         let rest = rest.split('`').next()?.trim_start_matches(|c: char| !c.is_whitespace());
-        let mut command = Self { program, words: Vec::new(), continues: false };
+        let mut command = Self::new(program);
         command.add(rest);
         let starts_well = |word: &String| (word.starts_with('-') && word.len() > 1) || program == Program::Ollama;
         command.words.first().map_or(command.continues, starts_well).then_some(command)
@@ -73,14 +96,19 @@ impl Command {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.words.iter().any(|word| is_option(word, name))
+        self.rivals.iter().flatten().chain(&self.words).any(|word| is_option(word, name))
     }
 
     /// The value of an option that is given once, and not as a shell's variable or a placeholder.
     pub fn get(&self, name: &str) -> Option<&str> {
-        let mut values = self.words.windows(2).filter(|pair| is_option(&pair[0], name)).map(|pair| pair[1].as_str());
-        let value = values.next().filter(|value| is_literal(value))?;
-        values.all(|other| other == value).then_some(value)
+        let value = value_in(&self.words, name)?;
+        self.rivals.iter().all(|rival| value_in(rival, name) == Some(value)).then_some(value)
+    }
+
+    /// For an option with several spellings.
+    pub fn get_any(&self, names: &[&str]) -> Option<&str> {
+        let mut given = names.iter().filter(|name| self.has(name));
+        self.get(given.next()?).filter(|_| given.next().is_none())
     }
 
     pub fn word_count(&self) -> usize {
@@ -95,6 +123,26 @@ impl Command {
             self.words.iter().zip(before).find(|(word, before)| !word.starts_with('-') && !takes_value(before))?;
         Some(word.as_str()).filter(|word| is_literal(word))
     }
+}
+
+fn value_in<'a>(words: &'a [String], name: &str) -> Option<&'a str> {
+    let mut values = words.windows(2).filter(|pair| is_option(&pair[0], name)).map(|pair| pair[1].as_str());
+    let value = values.next().filter(|value| is_literal(value))?;
+    values.all(|other| other == value).then_some(value)
+}
+
+/// Whether a shell was given a command here.
+pub fn is_prompt(line: &str) -> bool {
+    let is_login = |(before, _): (&str, &str)| before.contains('@') && before.split(' ').count() <= 3;
+    ["$ ", "./", ".\\", "❯ ", "➜ ", "PS "].iter().any(|start| line.starts_with(start))
+        || ["$ ", "# ", "% "].iter().filter_map(|sign| line.split_once(sign)).any(is_login)
+}
+
+/// Whether the line tells that a command has ended without a result.
+pub fn is_failure(lower: &str) -> bool {
+    const SIGNS: [&str; 6] =
+        ["error: ", "failed to load model", "command not found", "segmentation fault", "core dumped", "^c"];
+    SIGNS.iter().any(|sign| lower.contains(sign)) || lower.ends_with("killed") || lower.ends_with("or directory")
 }
 
 /// `--max-concurrency` is `max_concurrency`.

@@ -11,6 +11,12 @@ pub struct Found<T> {
     pub content: T,
 }
 
+impl<T> Found<T> {
+    pub fn with<U>(&self, content: U) -> Found<U> {
+        Found { line: self.line, section: self.section.clone(), above: self.above.clone(), content }
+    }
+}
+
 pub type FoundGrid = Found<Grid>;
 
 /// The `label: value` lines of a block, with labels in lower case.

@@ -77,6 +77,10 @@ impl Row {
         LABELS.iter().any(|label| first.eq_ignore_ascii_case(label))
     }
 
+    pub fn cells_at(&self, columns: &[usize]) -> Vec<&str> {
+        columns.iter().map(|column| self.cell(Some(*column))).collect()
+    }
+
     /// Empty if there is no such column.
     pub fn cell(&self, column: Option<usize>) -> &str {
         column.and_then(|column| self.cells.get(column)).map_or("", String::as_str)
@@ -110,6 +114,10 @@ impl Grid {
             drawn_width: header.contains(&BARS[1..]).then(|| header.chars().count()),
             outer_bars,
         }
+    }
+
+    pub fn without_rows(&self) -> Self {
+        Self { titles: self.titles.clone(), names: self.names.clone(), rows: Vec::new(), ..*self }
     }
 
     /// The first column that has one of these names.

@@ -20,10 +20,10 @@ struct Group {
     cells: BTreeSet<(Phase, Option<Tokens>, Load)>,
 }
 
-/// What [`crate::formats::Reading`] holds for a file of JSON.
-pub fn parts(tables: Vec<Table>) -> Result<Vec<Part>, ReadError> {
+/// What [`crate::formats::Contents`] holds for a file of JSON.
+pub fn parts(tables: Vec<Table>, warnings: &mut Vec<String>) -> Result<Vec<Part>, ReadError> {
     let mut runs = Vec::new();
-    for Group { section, parts, .. } in groups(tables)? {
+    for Group { section, parts, .. } in groups(tables, warnings)? {
         let joined = by_setup(parts.into_iter().map(Ok)).map_err(|fault| fault.locate(""))?;
         runs.extend(joined.into_iter().map(|part| (part, section.clone())));
     }
@@ -38,18 +38,18 @@ pub fn parts(tables: Vec<Table>) -> Result<Vec<Part>, ReadError> {
     Ok(runs.into_iter().map(|(part, _)| part).collect())
 }
 
-fn groups(tables: Vec<Table>) -> Result<Vec<Group>, ReadError> {
+fn groups(tables: Vec<Table>, warnings: &mut Vec<String>) -> Result<Vec<Group>, ReadError> {
     let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::<_, Vec<usize>>::new());
-    let mut last: (Vec<Text>, Option<Text>) = Default::default();
+    let (mut last, mut parted) = (Section::default(), None);
     for table in tables {
         let section = without_cell(&table);
-        // A table without a label of its own goes on under the last.
-        let inherited = last.1.take().filter(|_| last.0 == section.headings);
-        last = (section.headings.clone(), section.caption.clone().or(section.hint.clone()).or(inherited));
+        // A table without a caption goes on under the last one's.
+        let goes_on = (&last.headings, last.serial) == (&section.headings, section.serial);
+        last = Section { caption: section.caption.clone().or(last.caption.filter(|_| goes_on)), ..section.clone() };
         for part in table.parts {
-            let alike = places.entry((setup(&part), last.clone(), section.serial)).or_default();
+            let alike = places.entry((setup(&part), last.headings.clone(), last.caption.clone())).or_default();
             let is_printed_again = |place: &usize| {
-                !table.is_own_csv
+                table.export_of.is_none()
                     && groups[*place].parts.iter().any(|own| own.run.measurements == part.run.measurements)
             };
             if alike.iter().any(is_printed_again) {
@@ -62,7 +62,11 @@ fn groups(tables: Vec<Table>) -> Result<Vec<Group>, ReadError> {
                 Joins::Always => true,
             };
             let fits = |place: &usize| has_room(&groups[*place]) && groups[*place].sizes.agree_with(&part.sizes);
-            let place = alike.iter().copied().find(fits).unwrap_or(groups.len());
+            let place = alike.iter().copied().filter(fits).find(|place| groups[*place].section.serial == section.serial);
+            if place.is_none() && table.joins == Joins::UnlessCellsRepeat && alike.iter().any(fits) {
+                parted = parted.or(Some(table.line));
+            }
+            let place = place.unwrap_or(groups.len());
             if place == MAX_SETUPS {
                 return Err(ReadError::Damaged(format!(
                     "has more than the limit of {MAX_SETUPS} setups a file. Split it"
@@ -83,6 +87,12 @@ fn groups(tables: Vec<Table>) -> Result<Vec<Group>, ReadError> {
             group.parts.push(part);
         }
     }
+    warnings.extend(parted.map(|line| {
+        format!(
+            "line {line}: this table is a run of its own, as the text above it or a column may tell of another setup. \
+             Name each setup in a Markdown heading or give it a file; to join the tables, remove that text"
+        )
+    }));
     Ok(groups)
 }
 
@@ -111,7 +121,6 @@ fn without_cell(table: &Table) -> Section {
         let numbers: Vec<f64> = numbers.into_iter().flatten().collect();
         section.headings.retain(|title| !is_common(title, &numbers));
         section.caption.take_if(|title| is_common(title, &numbers));
-        section.hint.take_if(|title| is_common(title, &numbers));
     }
     section
 }
@@ -124,7 +133,7 @@ struct Name {
     number: usize,
 }
 
-/// Runs that their titles leave alike also get the prose above them, or else their number.
+/// Runs that their titles leave alike also get their number.
 fn names(runs: &[(Part, Section)]) -> Vec<Name> {
     let mut shared: Vec<&Text> = runs.iter().take(1).flat_map(|(_, section)| section.titles()).collect();
     shared.retain(|title| runs.iter().all(|(_, section)| section.titles().any(|own| own == *title)));
@@ -133,17 +142,22 @@ fn names(runs: &[(Part, Section)]) -> Vec<Name> {
 
     let mut alike = HashMap::<_, Vec<usize>>::new();
     for (place, (part, _)) in runs.iter().enumerate() {
-        alike
-            .entry((setup(part), Vec::from_iter(part.sizes.facts()), names[place].titles.clone()))
-            .or_default()
-            .push(place);
+        alike.entry((setup(part), names[place].titles.clone())).or_default().push(place);
     }
-    for places in alike.into_values().filter(|places| places.len() > 1) {
-        let hints: BTreeSet<_> = places.iter().map(|place| &runs[*place].1.hint).collect();
-        for (place, number) in places.iter().zip(1..) {
-            let hint = runs[*place].1.hint.clone().filter(|_| hints.len() == places.len());
-            names[*place].titles.push(hint.unwrap_or_else(|| Text::new(&format!("table {number}"))));
-            names[*place].number = number;
+    for places in alike.values() {
+        for place in places {
+            let (part, section) = &runs[*place];
+            // Lengths tell runs apart by themselves, unless they would fit one matrix.
+            let is_alike = |other: &&usize| {
+                let (other, its_section) = &runs[**other];
+                other.sizes.facts().eq(part.sizes.facts())
+                    || (its_section.serial != section.serial && other.sizes.agree_with(&part.sizes))
+            };
+            if places.iter().filter(is_alike).nth(1).is_some() {
+                let number = places.iter().filter(|other| *other <= place).filter(is_alike).count();
+                names[*place].titles.push(Text::new(&format!("table {number}")));
+                names[*place].number = number;
+            }
         }
     }
     names

@@ -2,10 +2,11 @@
 //!
 //! `stream` passes over what can hold no result, and `scan` finds the tables and blocks in the rest. A file in `tools`
 //! turns each into the JSON that its tool would have written, for that tool's reader. The caller then drops the copies
-//! with [`Known`], and joins what is left with [`parts`].
+//! with [`SpeedIndex`], and joins what is left with [`parts`].
 
 mod above;
 mod beside;
+mod between;
 mod command;
 mod copies;
 mod found;
@@ -21,21 +22,22 @@ mod scan;
 mod stream;
 mod table;
 mod tools;
+mod unknown;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use copies::Known;
+pub use copies::{Recorded, SpeedIndex, setups_agree};
 pub use join::parts;
 pub use table::{Printout, Table};
 
 use super::ReadError;
 use super::fault::SECRET_WARNING;
+use outline::Markup;
 
 pub const EXTENSIONS: [&str; 6] = ["md", "txt", "log", "out", "csv", "tsv"];
-/// Programs write these, and what looks like a heading in them may be part of a prompt or a reply.
-const WITHOUT_HEADINGS: [&str; 4] = ["log", "out", "csv", "tsv"];
+const WRITTEN_BY_PROGRAMS: [&str; 4] = ["log", "out", "csv", "tsv"];
 
 pub fn read_file(path: &Path) -> Result<Printout, ReadError> {
     read(File::open(path).map_err(unreadable)?, &path.file_name().unwrap_or_default().to_string_lossy())
@@ -44,12 +46,15 @@ pub fn read_file(path: &Path) -> Result<Printout, ReadError> {
 /// Takes input of any size, in bounded memory.
 pub fn read(input: impl Read, file_name: &str) -> Result<Printout, ReadError> {
     let is_kind = |kind: &str| file_name.split('.').skip(1).any(|extension| extension.eq_ignore_ascii_case(kind));
-    let mut scanner = scan::Scanner::new(!WITHOUT_HEADINGS.into_iter().any(is_kind));
+    let markup = match () {
+        () if WRITTEN_BY_PROGRAMS.into_iter().any(is_kind) => Markup::None,
+        () if is_kind("md") => Markup::All,
+        () => Markup::Unmistakable,
+    };
+    let mut scanner = scan::Scanner::new(markup);
     stream::feed(input, &mut scanner).map_err(unreadable)?;
     let holds_secret = scanner.holds_secret;
-    let mut printout = scanner
-        .finish()
-        .map_or_else(|conflict| Printout { skipped: vec![conflict], ..Printout::default() }, tools::read);
+    let mut printout = scanner.finish();
     if holds_secret && !printout.tables.is_empty() {
         printout.warnings.push(SECRET_WARNING.into());
     }

@@ -1,30 +1,19 @@
-//! The headings and captions above a table, which may be all that names it.
+//! The headings and captions above a table, which may be all that names it. No other text is ever kept.
 
+use super::between::{Between, naming_words};
 use super::line::plain;
-use crate::formats::words::is_among;
 use crate::model::Text;
 
 const LONGEST_NAME: usize = 100;
-
-/// A heading of only these words says that results follow, or which of their cells, but not what was tested.
-const COMMON_WORDS: &str = "a aggregate and at avg average batch bench benchmark benchmarking benchmarks burst c \
-    client command commands conc concurrency concurrent context ctx data decode details e2e example expected for \
-    format full generation high in itl latency llama-batched-bench llama-bench llama-benchy llama-sweep-bench log \
-    logs low matrices matrix max md medium ms numbers of output outputs per per-request performance pp prefill \
-    printing processing prompt qps rate raw req request requests result results rps run running runs s seconds \
-    serving speed summary sustained t table test testing tests text tg the throughput tok token tokens total ttft \
-    users with";
 
 /// Where in a document a table stands.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Section {
     /// From the outermost to the nearest.
     pub headings: Vec<Text>,
-    /// A bold line, a `<summary>` or a line that ends in a colon, since the last heading or table.
+    /// A bold line or a `<summary>`, since the last heading or table.
     pub caption: Option<Text>,
-    /// The last short line of prose, for tables that nothing else tells apart.
-    pub hint: Option<Text>,
-    /// Differs between sections whose headings may not be shown.
+    /// Differs between tables that something which may not be shown sets apart.
     pub serial: usize,
 }
 
@@ -39,68 +28,90 @@ pub enum Mark {
     /// With its level, and whether it names something.
     Heading(usize, bool),
     Caption,
-    Hint,
+    Prose,
     Fence,
+}
+
+/// Which of Markdown's marks count in a file.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Markup {
+    /// A program wrote the file, and what looks like a heading may be part of a prompt or a reply.
+    #[default]
+    None,
+    /// In plain text, `# ` may be a comment or root's prompt, and a rule under a line may belong to a program.
+    Unmistakable,
+    All,
 }
 
 #[derive(Clone, Default)]
 pub struct Outline {
+    pub markup: Markup,
     headings: Vec<(usize, String)>,
     caption: Option<String>,
-    hint: Option<String>,
-    follows_hint: bool,
+    /// The last line, if it was prose that a rule would make a heading.
+    last_prose: Option<String>,
     pub is_in_fence: bool,
-    pub serial: usize,
+    pub between: Between,
 }
 
 impl Outline {
-    /// Takes a line that is no part of a result.
-    pub fn read(&mut self, line: &str) -> Option<Mark> {
-        let follows_hint = std::mem::take(&mut self.follows_hint);
+    pub fn new(markup: Markup) -> Self {
+        Self { markup, ..Self::default() }
+    }
+
+    /// Takes a line that is no part of a result. What is `indented` is code.
+    pub fn read(&mut self, line: &str, is_indented: bool) -> Option<Mark> {
+        let last_prose = self.last_prose.take();
+        if self.markup == Markup::None {
+            return None;
+        }
         if line.starts_with("```") || line.starts_with("~~~") {
             self.is_in_fence ^= !line.trim_start_matches('`').contains("```");
             return Some(Mark::Fence);
         }
-        if self.is_in_fence || line.len() > 4 * LONGEST_NAME {
+        let summary = line.split_once("<summary>").map(|(_, rest)| rest.split("</summary>").next().unwrap_or(rest));
+        if self.is_in_fence || line.len() > 4 * LONGEST_NAME || (is_indented && summary.is_none()) {
             return None;
         }
         let underline = ['=', '-'].iter().position(|c| line.len() >= 3 && line.trim_matches(*c).is_empty());
-        if let Some(level) = underline.filter(|_| follows_hint) {
-            let title = self.hint.take()?;
+        if let Some((level, title)) = underline.zip(last_prose).filter(|_| self.markup == Markup::All) {
             return Some(self.open(level + 1, title));
         }
         let level = line.len() - line.trim_start_matches('#').len();
-        let text = plain(line.trim_matches('#').trim_start_matches("- ").trim_start_matches("* "));
+        let marked = summary.unwrap_or(line.trim_matches('#').trim_start_matches("- ").trim_start_matches("* "));
+        let text = plain(marked);
         let label = text.trim_end_matches(':').trim_end();
         if is_logged(label) || !label.contains(char::is_alphanumeric) {
             return None;
         }
-        if (1..=6).contains(&level) && line[level..].starts_with(' ') {
+        let levels = if self.markup == Markup::All { 1..=6 } else { 2..=6 };
+        if levels.contains(&level) && line[level..].starts_with(' ') {
             return Some(self.open(level, label.into()));
         }
-        let is_summary = line.contains("<summary>");
-        if label.len() > LONGEST_NAME || is_common(label, &[]) || (!is_summary && label.contains([':', '|', '│', '<']))
-        {
+        if label.len() > LONGEST_NAME || is_common(label, &[]) || (summary.is_none() && label.contains([':', '|', '│', '<'])) {
             return None;
         }
-        if is_summary || label.len() < text.len() || (line.starts_with("**") && line.ends_with("**")) {
+        let bold = marked.trim_end_matches(':').strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
+        if summary.is_some() || bold.is_some_and(|bold| !bold.contains("**")) {
             self.caption = Some(label.into());
             return Some(Mark::Caption);
         }
-        (self.hint, self.follows_hint) = (Some(label.into()), true);
-        Some(Mark::Hint)
+        self.last_prose = Some(label.into());
+        Some(Mark::Prose)
     }
 
     fn open(&mut self, level: usize, title: String) -> Mark {
         let names = !is_common(&title, &[]);
         self.headings.retain(|(own, _)| *own < level);
         self.headings.push((level, title));
-        (self.caption, self.hint) = (None, None);
+        self.caption = None;
         Mark::Heading(level, names)
     }
 
-    pub fn forget_hint(&mut self) {
-        self.hint = None;
+    /// For a line that belongs to a result, as do those since the last such line.
+    pub fn read_result(&mut self) {
+        self.last_prose = None;
+        self.between.clear();
     }
 
     pub fn level(&self) -> usize {
@@ -117,12 +128,10 @@ impl Outline {
         let shown = |title: &str| Text::message(&title[..title.floor_char_boundary(LONGEST_NAME)]);
         let naming =
             self.headings.iter().filter(|(level, title)| !(is_common(title, &[]) || is_commented && *level == 1));
-        self.follows_hint = false;
         Section {
             headings: naming.map(|(_, title)| shown(title)).collect(),
             caption: self.caption.take().as_deref().map(shown),
-            hint: self.hint.take().as_deref().map(shown),
-            serial: self.serial,
+            serial: self.between.serial,
         }
     }
 }
@@ -132,16 +141,6 @@ pub fn is_common(title: &str, numbers: &[f64]) -> bool {
     naming_words(title)
         .iter()
         .all(|word| word.trim_start_matches('c').parse().is_ok_and(|number| numbers.contains(&number)))
-}
-
-/// The words of a title that may say what was tested, in lower case.
-pub fn naming_words(title: &str) -> Vec<String> {
-    let title = title.to_lowercase();
-    let mut words = title.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '.').peekable();
-    // Chapters are numbered as `5.1.2` or `3.`.
-    words.next_if(|word| !word.contains(char::is_alphabetic) && (word.ends_with('.') || word.matches('.').count() > 1));
-    let words = words.map(|word| word.trim_matches(['-', '.']));
-    words.filter(|word| !word.is_empty() && !is_among(word, COMMON_WORDS)).map(String::from).collect()
 }
 
 /// Whether a program wrote it, as in `load_backend: loaded` or `===== Repacked 3 tensors`.

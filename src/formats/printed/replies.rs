@@ -1,13 +1,14 @@
-//! A model's reply lies before each block of `ollama run --verbose`, and has headings of its own that must not be
-//! published. This keeps track of what the user wrote.
+//! A model's reply lies before the timings of one request, and has headings of its own that must not be published.
+//! This keeps track of what the user wrote.
 
-use super::command::Command;
-use super::outline::{Mark, Outline};
+use super::command::{Command, Program};
+use super::outline::{Mark, Markup, Outline};
 
 #[derive(Default)]
 pub struct Replies {
-    /// As it was at the last command, before any reply.
-    at_command: Option<Outline>,
+    /// As it was at the last command or question, before any reply.
+    at_question: Option<Outline>,
+    /// Ollama's.
     model: Option<String>,
     /// Whether these came since the last block.
     has_named_model: bool,
@@ -18,10 +19,13 @@ pub struct Replies {
 
 impl Replies {
     pub fn command(&mut self, command: &Command, outline: &Outline) {
+        if command.program != Program::Ollama {
+            return;
+        }
         // A reply may quote a command too, but hardly this one.
         let is_timed = command.has("verbose");
         if is_timed {
-            self.at_command = Some(outline.clone());
+            self.at_question = Some(outline.clone());
         }
         // Prose goes on after the words `ollama run`.
         if is_timed || (!self.has_named_model && command.word_count() == 1) {
@@ -31,15 +35,22 @@ impl Replies {
         }
     }
 
+    /// At the prompt of a chat, which a reply may show too.
+    pub fn question(&mut self, outline: &Outline) {
+        if self.at_question.is_none() && !self.has_headings {
+            self.at_question = Some(outline.clone());
+        }
+    }
+
     /// Takes a line that is no part of a result, and what the outline made of it.
     pub fn read(&mut self, line: &str, mark: Option<Mark>) {
         self.has_headings |= matches!(mark, Some(Mark::Heading(..) | Mark::Caption));
         // A reply may end in a bold line, but not in a heading or in the start of a code block.
         self.last_title = match mark {
             Some(Mark::Heading(..)) => Some((line.into(), true)),
-            Some(Mark::Caption | Mark::Hint) => Some((line.into(), false)),
+            Some(Mark::Caption) => Some((line.into(), false)),
             Some(Mark::Fence) => self.last_title.take().map(|(title, _)| (title, true)),
-            None => None,
+            _ => None,
         };
         if let Some(model) = model_tag(line).filter(|_| !self.has_named_model) {
             (self.model, self.has_named_model) = (Some(model.into()), true);
@@ -48,21 +59,27 @@ impl Replies {
 
     /// At the start of a block, takes the reply out of the outline, and returns the model.
     pub fn end(&mut self, outline: &mut Outline) -> Option<String> {
-        let Self { at_command, model, has_named_model, has_headings, last_title } = std::mem::take(self);
-        let (is_in_fence, serial) = (outline.is_in_fence, outline.serial);
+        let Self { at_question, model, has_named_model, has_headings, last_title } = std::mem::take(self);
+        self.model = model.filter(|_| has_named_model || !has_headings || at_question.is_some());
+        let is_in_fence = outline.is_in_fence;
         // A fence that closes a reply's code does not open the block.
-        let is_heading = |title: &str| title.starts_with('#') && at_command.is_none();
+        let is_heading = |title: &str| title.starts_with('#') && at_question.is_none();
         let title = last_title.filter(|(title, is_users)| *is_users && (is_in_fence || is_heading(title)));
-        let is_new_section = has_headings && at_command.is_none();
-        match at_command {
-            Some(at_command) => *outline = at_command,
-            None if has_headings => *outline = Outline::default(),
-            None => outline.forget_hint(),
+        match at_question {
+            Some(at_question) => *outline = at_question,
+            None if has_headings => {
+                let between = std::mem::take(&mut outline.between);
+                *outline = Outline::new(outline.markup);
+                outline.between = between;
+                outline.between.add_unknown();
+            }
+            // A script that names its model writes nothing else between two blocks but the reply.
+            None if outline.markup == Markup::None && self.model.is_some() => outline.between.clear(),
+            None => {}
         }
         outline.is_in_fence = false;
-        title.inspect(|(title, _)| _ = outline.read(title));
-        (outline.is_in_fence, outline.serial) = (is_in_fence, serial + usize::from(is_new_section));
-        self.model = model.filter(|_| has_named_model || !has_headings);
+        title.inspect(|(title, _)| _ = outline.read(title, false));
+        outline.is_in_fence = is_in_fence;
         self.model.clone()
     }
 }

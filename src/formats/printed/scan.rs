@@ -1,21 +1,19 @@
 //! Finds the tables and blocks in a text, line by line, each with what the lines around it say.
 
-use std::io;
-
 use super::above::{self, Above, Fact};
 use super::beside::Beside;
-use super::command::Program;
-use super::found::{Block, Found};
+use super::command::{self, Program};
+use super::found::Found;
 use super::grid::Grid;
 use super::line;
-use super::outline::{Mark, Outline};
+use super::outline::{Mark, Markup, Outline};
 use super::paragraph::Paragraph;
 use super::regions::Regions;
 use super::replies::Replies;
 use super::stream::Listener;
-use super::table::Skipped;
+use super::table::{Printout, Skipped};
 use super::tools::inference_bench::{self, Session, Titles};
-use super::tools::{self, Item, Kind, ollama, serving};
+use super::tools::{self, Item, Form, Kind, serving};
 use crate::formats::fault::GIT_CONFLICT;
 use crate::model::{holds_secret, human};
 
@@ -26,7 +24,6 @@ const MOST_TABLE_LINES: usize = 100_000;
 
 #[derive(Default)]
 pub struct Scanner {
-    has_headings: bool,
     pub holds_secret: bool,
     items: Vec<Item>,
     /// While the last item may go on.
@@ -42,8 +39,9 @@ pub struct Scanner {
     paragraph: Paragraph,
     follows_blank: bool,
     regions: Regions,
-    /// The start of a git conflict that runs through a table.
-    conflict: Option<usize>,
+    /// The line at which the tables passed the limit.
+    overflow: Option<usize>,
+    is_indented: bool,
     /// Whether the last line was one of a block, and whether it had no end.
     ends_in_block: bool,
     ends_within_line: bool,
@@ -60,7 +58,10 @@ struct Open {
 }
 
 impl Listener for Scanner {
-    fn read(&mut self, first_line: usize, text: &str, line_break: char) -> io::Result<()> {
+    fn read(&mut self, first_line: usize, text: &str, line_break: char) {
+        if self.overflow.is_some() {
+            return;
+        }
         self.holds_secret = self.holds_secret || holds_secret(text);
         self.ends_within_line = !text.ends_with(['\n', '\r']);
         for (number, whole) in (first_line..).zip(text.split_terminator(line_break)) {
@@ -69,51 +70,65 @@ impl Listener for Scanner {
                 self.line(number, &line::visible(raw));
             }
             if self.kept_bytes > MOST_TABLE_MIB << 20 || self.kept_lines > MOST_TABLE_LINES {
-                let lines = human::count(MOST_TABLE_LINES as u64);
-                let limit =
-                    format!("its tables pass the limit of {lines} lines or {MOST_TABLE_MIB} MiB a file. Split it");
-                return Err(io::Error::other(limit));
+                self.overflow = self.overflow.or(Some(number));
+                break;
             }
         }
-        Ok(())
     }
 
     fn is_within_table(&self) -> bool {
-        self.open.is_some()
+        self.open.is_some() || self.regions.comment.is_some()
     }
 
     fn forget(&mut self) {
         (self.above, self.above_level) = (Above::default(), None);
         self.paragraph = Paragraph::default();
+        self.outline.between.add_unknown();
     }
 }
 
 impl Scanner {
-    pub fn new(has_headings: bool) -> Self {
-        Self { has_headings, ..Self::default() }
+    pub fn new(markup: Markup) -> Self {
+        Self { outline: Outline::new(markup), ..Self::default() }
     }
 
-    pub fn finish(mut self) -> Result<Vec<Item>, Skipped> {
+    pub fn finish(mut self) -> Printout {
         self.read_beside();
         if let Some((number, row)) = self.unclosed.take() {
             self.continue_grid(number, &row);
         }
-        if let Some(Item::Serving(found) | Item::Ollama(found, _)) = self.items.last_mut()
-            && self.ends_in_block
-            && self.ends_within_line
-        {
+        if let Some(Item::Block(_, found)) = self.items.last_mut().filter(|_| self.ends_in_block && self.ends_within_line) {
             found.content.drop_cut_number();
         }
-        self.conflict.map_or(Ok(self.items), |line| Err(Skipped::new(line, GIT_CONFLICT)))
+        // Where the first result has no command above it and the last has one below, they follow their results.
+        if self.above.has_own_typed_command() && self.items.first_mut().is_some_and(|first| !first.above().has_command()) {
+            self.items.iter_mut().map(Item::above).filter(|above| above.has_own_typed_command()).for_each(Above::forget_command);
+        }
+        let lines = human::count(MOST_TABLE_LINES as u64);
+        let limit = format!("its tables pass the limit of {lines} lines or {MOST_TABLE_MIB} MiB a file. Split it");
+        let conflict = self.regions.conflict.filter(|_| !self.items.is_empty()).map(|line| Skipped::damage(line, GIT_CONFLICT));
+        if let Some(damage) = conflict.or(self.overflow.map(|line| Skipped::damage(line, limit))) {
+            return Printout { skipped: vec![damage], ..Printout::default() };
+        }
+        let mut printout = tools::read(self.items);
+        if let Some((line, true)) = self.regions.comment {
+            printout.skipped.push(Skipped::new(line, "this comment is never closed, and hides a result. Add `-->`"));
+        }
+        printout
     }
 
     fn line(&mut self, number: usize, visible: &str) {
-        let text = line::unquoted(visible);
-        self.regions.read(number, visible, text, self.outline.is_in_fence);
-        if self.regions.is_embedded {
-            self.open = None;
-        } else if !self.joins_quoted_cell(number, text) {
-            let text = self.cut_off_beside(number, visible).map_or(text, line::unquoted);
+        let Some(visible) = self.regions.read(number, visible, self.outline.is_in_fence) else {
+            self.open.take_if(|_| self.regions.is_embedded);
+            return;
+        };
+        self.is_indented = visible.starts_with("    ") || visible.starts_with('\t');
+        if visible.starts_with(">>> ") {
+            self.replies.question(&self.outline);
+        }
+        let text = line::unquoted(&visible);
+        if !self.joins_quoted_cell(number, text) {
+            let text = self.cut_off_beside(number, &visible).map_or(text, line::unquoted);
             self.own_line(number, text);
         }
     }
@@ -122,7 +137,7 @@ impl Scanner {
         let bare = line::uncommented(text);
         self.ends_in_block = false;
         if bare.trim().is_empty() {
-            self.outline.read("");
+            self.outline.read("", false);
             self.paragraph.end();
             self.follows_blank = true;
             return;
@@ -137,7 +152,7 @@ impl Scanner {
             || self.start_headless_grid(number, bare, is_commented)
         {
             (self.kept_bytes, self.kept_lines) = (self.kept_bytes + bare.len(), self.kept_lines + 1);
-            self.conflict = self.conflict.or(self.regions.conflict);
+            self.outline.read_result();
             self.paragraph = Paragraph::default();
         } else {
             self.other_line(text, bare, &lower);
@@ -186,42 +201,40 @@ impl Scanner {
 
     fn begin<T>(&mut self, line: usize, is_commented: bool, content: T) -> Found<T> {
         (self.open, self.above_level) = (Some(Open { is_commented, gap: 0 }), None);
+        if self.outline.between.tells_of_another() && self.above.is_command_shared {
+            self.above.forget_command();
+        }
         Found { line, section: self.outline.section(is_commented), above: self.above.take(), content }
     }
 
     fn start_block(&mut self, number: usize, text: &str, lower: &str, is_commented: bool) -> bool {
-        let item = if let Some(block) = serving::start(text, lower) {
-            Item::Serving(self.begin(number, is_commented, block))
-        } else if let Some((label, value)) = ollama::figure(text, lower) {
-            let model = self.replies.end(&mut self.outline);
-            let mut block = Block::default();
-            block.add(label, value);
-            Item::Ollama(self.begin(number, is_commented, block), model)
-        } else {
-            return false;
-        };
-        self.items.push(item);
+        let Some((form, block)) = Form::start(text, lower) else { return false };
+        let model = form.follows_reply().then(|| self.replies.end(&mut self.outline)).flatten();
+        let mut found = self.begin(number, is_commented, block);
+        model.inspect(|model| found.above.set(Fact::OllamaModel, model));
+        self.items.push(Item::Block(form, found));
         true
     }
 
     fn continue_block(&mut self, text: &str, lower: &str) -> bool {
-        let Some(open) = &mut self.open else { return false };
-        let (block, figure) = match self.items.last_mut() {
-            Some(Item::Serving(found)) => (&mut found.content, serving::figure(text)),
-            Some(Item::Ollama(found, _)) => (&mut found.content, ollama::figure(text, lower)),
-            _ => return false,
+        let (Some(open), Some(Item::Block(form, found))) = (&mut self.open, self.items.last_mut()) else { return false };
+        let Some((label, value)) = form.figure(text, lower) else {
+            // Rules of `-` part the sections of a serving block, and one of `=` ends it.
+            let is_end = text.starts_with("=====") && line::is_rule(text);
+            if text.starts_with("=====") {
+                self.open = None;
+            }
+            return *form == Form::Serving && (is_end || text.starts_with("-----"));
         };
-        // The line between two sections of a block, as in `-----Time to First Token-----`.
-        let Some((label, value)) = figure else { return text.starts_with("-----") };
-        if block.get(&label).is_some() || lower.matches(&label).count() > 1 {
+        if found.content.get(&label).is_some() || lower.matches(&label).count() > 1 {
             self.open = None;
             return false;
         }
         (open.gap, self.ends_in_block) = (0, true);
-        if label == ollama::LAST_LABEL {
+        if form.ends_with(&label) {
             self.open = None;
         }
-        block.add(label, value);
+        found.content.add(label, value);
         true
     }
 
@@ -279,18 +292,28 @@ impl Scanner {
 
     /// A line that is no part of a table or block.
     fn other_line(&mut self, text: &str, bare: &str, lower: &str) {
-        let is_in_block = matches!(self.items.last(), Some(Item::Serving(_) | Item::Ollama(..)));
+        let is_in_block = matches!(self.items.last(), Some(Item::Block(..)));
         if let Some(open) = &mut self.open {
             open.gap += 1;
-            if open.gap > LONGEST_GAP || (is_in_block && (line::is_rule(bare) || open.gap > LONGEST_GAP / 100)) {
+            if open.gap > if is_in_block { LONGEST_GAP / 100 } else { LONGEST_GAP } {
                 self.open = None;
             }
         }
-        let is_fact = self.above.continue_command(bare) || self.note(bare, lower) || self.session.read(bare);
-        let mark = if self.has_headings && !is_fact { self.outline.read(text) } else { None };
+        let is_command = self.above.continue_command(bare);
+        let is_fact = is_command || self.note(bare, lower) || self.session.read(bare);
+        let mark = if is_fact { None } else { self.outline.read(text, self.is_indented) };
+        if is_command || (!is_fact && matches!(mark, None | Some(Mark::Prose))) {
+            self.outline.between.read(bare);
+        }
+        if !is_fact && command::is_prompt(bare) {
+            self.above = Above::default();
+        } else if !is_fact && self.above.has_own_typed_command() && command::is_failure(lower) {
+            self.above.forget_command();
+        }
         self.replies.read(text, mark);
         if let Some(mark) = mark {
-            self.pass(mark);
+            let starts_paragraph = self.follows_blank || bare.ends_with(':');
+            self.pass(mark, mark != Mark::Prose || (starts_paragraph && !is_in_block));
         }
         if bare.starts_with(['╰', '└']) {
             self.paragraph = Paragraph::default();
@@ -320,9 +343,11 @@ impl Scanner {
             return false;
         }
         if let Some(command) = self.above.new_command() {
-            if command.program == Program::Ollama {
-                self.replies.command(command, &self.outline);
-            }
+            // What follows `ollama run` is a prompt, and what comes before it may choose a server.
+            let settings = text.split("ollama run").next().unwrap_or(text).split(' ').filter(|word| word.contains('='));
+            let settings = settings.collect::<Vec<_>>().join(" ");
+            self.outline.between.read(if command.program == Program::Ollama { &settings } else { text });
+            self.replies.command(command, &self.outline);
             self.open = None;
         }
         self.above_level = Some(self.outline.level());
@@ -330,14 +355,14 @@ impl Scanner {
     }
 
     /// Ends what a heading, a caption or a fence ends.
-    fn pass(&mut self, mark: Mark) {
+    fn pass(&mut self, mark: Mark, ends_result: bool) {
         let is_commented = self.open.as_ref().is_some_and(|open| open.is_commented);
-        if (mark != Mark::Hint || self.follows_blank) && !(is_commented && matches!(mark, Mark::Heading(1, _))) {
+        if ends_result && !(is_commented && matches!(mark, Mark::Heading(1, _))) {
             self.open = None;
         }
         let leaves_section = match (mark, self.above_level) {
             (Mark::Heading(level, names), Some(own)) => names && level <= own,
-            (Mark::Fence | Mark::Hint, None) => {
+            (Mark::Fence | Mark::Prose, None) => {
                 self.above.forget_command();
                 false
             }

@@ -21,7 +21,7 @@ const CUES_AFTER_TEST: [&str; 3] = [" t/s", "|t/s", "\tt/s"];
 
 pub trait Listener {
     /// Whole lines, of which the first has this number. `line_break` is the character by which they are counted.
-    fn read(&mut self, first_line: usize, text: &str, line_break: char) -> io::Result<()>;
+    fn read(&mut self, first_line: usize, text: &str, line_break: char);
     /// Whether what it was last given may go on.
     fn is_within_table(&self) -> bool;
     /// Text was passed over, so what came before says nothing about what follows.
@@ -43,10 +43,11 @@ fn scan(input: impl Read, listener: &mut impl Listener) -> io::Result<()> {
         let line_break = *line_break.get_or_insert(if chunk.contains(&b'\n') { b'\n' } else { b'\r' });
         let lines = memchr::memchr_iter(line_break, &chunk).count();
         let has_cue = has_cue(&chunk);
+        let opens_comment = memchr::memmem::find(&chunk, b"<!--").is_some();
         unread.push_back((line, std::mem::take(&mut chunk)));
-        if has_cue || follows_cue || listener.is_within_table() {
+        if has_cue || follows_cue || opens_comment || listener.is_within_table() {
             for (line, bytes) in unread.drain(..) {
-                listener.read(line, &decode(&bytes), line_break.into())?;
+                listener.read(line, &decode(&bytes), line_break.into());
                 chunk = bytes;
             }
         } else if unread.len() > CHUNKS_BEFORE {
@@ -58,7 +59,7 @@ fn scan(input: impl Read, listener: &mut impl Listener) -> io::Result<()> {
     Ok(())
 }
 
-fn has_cue(chunk: &[u8]) -> bool {
+pub fn has_cue(chunk: &[u8]) -> bool {
     const WIDEST_COLUMN: usize = 64;
     static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
         AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(CUES.iter().chain(&CUES_AFTER_TEST)).ok()

@@ -10,7 +10,7 @@ use super::outline::Section;
 use crate::formats::fault::Fault;
 use crate::formats::part::Part;
 use crate::formats::recognise::read_rows;
-use crate::model::{Measurement, Phase, Text};
+use crate::model::Text;
 
 /// Both lists are empty for a text that holds no result.
 #[derive(Debug, Default)]
@@ -27,12 +27,10 @@ pub struct Printout {
 pub struct Table {
     pub line: usize,
     pub parts: Vec<Part>,
-    /// Whether it is our own CSV with a column `run`, as an export has.
-    pub is_own_csv: bool,
-    /// The cell in that column.
-    pub heading: Option<Text>,
+    /// The cell in the column `run` of our own CSV, which an export has.
+    pub export_of: Option<Text>,
+    pub digits: Arc<Digits>,
     pub(super) section: Section,
-    pub(super) digits: Arc<Digits>,
     pub(super) joins: Joins,
 }
 
@@ -45,27 +43,23 @@ pub(super) enum Joins {
     Always,
 }
 
-impl Table {
-    /// Whether it is one row with one speed, which another test may well have too.
-    pub fn is_single_figure(&self) -> bool {
-        let mut cells = self.parts.iter().flat_map(|part| &part.run.measurements);
-        // A block also counts its output.
-        let is_row = |cell: &Measurement| cell.phase != Phase::EndToEnd && cell.outcome.counts().1.is_none();
-        !self.is_own_csv && cells.next().is_some_and(is_row) && cells.next().is_none()
-    }
-}
-
 /// What was recognised but cannot be read.
 #[derive(Debug)]
 pub struct Skipped {
     pub line: usize,
     /// With the remedy.
     pub reason: String,
+    /// Whether it was surely meant as a result, so that a page is missing.
+    pub is_damage: bool,
 }
 
 impl Skipped {
     pub(super) fn new(line: usize, reason: impl Into<String>) -> Self {
-        Self { line, reason: reason.into() }
+        Self { line, reason: reason.into(), is_damage: false }
+    }
+
+    pub(super) fn damage(line: usize, reason: impl Into<String>) -> Self {
+        Self { is_damage: true, ..Self::new(line, reason) }
     }
 }
 
@@ -92,6 +86,10 @@ impl Rows {
 }
 
 impl Printout {
+    pub(super) fn warn(&mut self, line: usize, warning: &str) {
+        self.warnings.push(format!("line {line}: {warning}"));
+    }
+
     /// Adds the table, or why it was skipped. Returns it for finishing touches.
     pub(super) fn add(
         &mut self,
@@ -128,8 +126,7 @@ impl Printout {
         self.tables.push(Table {
             line,
             parts,
-            is_own_csv: false,
-            heading: None,
+            export_of: None,
             section: section.clone(),
             digits: digits.into(),
             joins,

@@ -66,13 +66,14 @@ const ENGINE_OPTIONS: [&str; 9] =
     ["n_batch", "n_ubatch", "n_threads", "n_gpu_layers", "flash_attn", "type_k", "type_v", "n_cpu_moe", "split_mode"];
 /// Their values may be long lists, or the address of a remote device.
 const PLACEMENT: [&str; 3] = ["tensor_split", "devices", "tensor_buft_overrides"];
+const LISTS: &str = "ser cuda_params";
 const OF_THE_TEST: &str = "n_prompt n_gen n_depth test avg_ns stddev_ns avg_ts stddev_ts";
 
 /// These are no parameters unless the file sweeps them. Builds keep adding options, and one at its default changes
 /// nothing about a setup.
 const DEFAULTS: &str = "cpu_strict=false poll=50 main_gpu=0 no_kv_offload=false use_mmap=true embeddings=false \
     use_direct_io=false no_op_offload=0 no_op_offload=false no_host=false fit_target=0 fit_min_ctx=0 load_mode=mmap \
-    tensor_split=0.00 tensor_split=0 devices=auto tensor_buft_overrides=none";
+    tensor_split=0.00 tensor_split=0 devices=auto tensor_buft_overrides=none ser=-1,0";
 
 fn read(objects: &[Object]) -> Result<Vec<Part>, Fault> {
     let rows = objects.iter().map(Object::parse).collect::<Result<Vec<Row>, _>>()?;
@@ -121,9 +122,17 @@ fn add_options(draft: &mut Draft, row: &Object, settings: &BTreeSet<&str>, swept
     }
     for (key, value) in row.scalars(|key| settings.contains(key)) {
         let is_shown = !key.starts_with("model_") && (swept.contains(key) || !is_default(key, &value));
-        let value = draft.unknown_field(key, &value);
-        draft.param(Group::Engine, key, value.filter(|_| is_shown));
+        let public = draft.unknown_field(key, &value).map(|value| value.to_string());
+        // In a table, `cuda` is short for ik_llama.cpp's `cuda_params`. In JSON, it is a flag.
+        let key = if key == "cuda" && value.contains('=') { "cuda_params" } else { key };
+        let value = public.or(Some(value).filter(|value| is_among(key, LISTS) && is_list_of_numbers(value)));
+        draft.param(Group::Engine, key::long_name(key), value.filter(|_| is_shown));
     }
+}
+
+/// As `7,1` or `fusion=1,offload-batch-size=32`.
+fn is_list_of_numbers(value: &str) -> bool {
+    value.split(',').all(|item| item.rsplit('=').next().is_some_and(|number| number.parse::<f64>().is_ok()))
 }
 
 fn is_default(key: &str, value: &str) -> bool {

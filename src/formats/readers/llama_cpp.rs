@@ -4,23 +4,30 @@ use crate::formats::draft::Draft;
 use crate::formats::json::{Number, Object};
 use crate::formats::words::whole;
 use crate::model::engine::{billions, file_name, gguf_name, gpus_present, is_quantization};
-use crate::model::{Date, Gigabytes, Setup, Text, key};
+use crate::model::{Date, Gigabytes, Group, Setup, Text, key};
 
 /// The fields that [`describe`] reads, apart from options.
-pub const FIELDS: &str = "build_commit build_number cpu_info gpu_info backends model_filename model_type test_time";
+pub const FIELDS: &str = "build_commit build_number cpu_info gpu_info backends model_filename model_type test_time \
+    model_repository rpc_devices";
 
 /// Any of the fields may be missing.
 pub fn describe(draft: &mut Draft, row: &Object) {
     let (path, model_type) = (row.scalar("model_filename"), row.scalar("model_type"));
-    draft.model(path.as_deref().map(gguf_name).or(model_type.as_deref().map(architecture_and_size)));
+    // Only a printed result has this, from the `-hf owner/name:type` of its command.
+    let repository = row.scalar("model_repository");
+    let of_hub = repository.as_deref().and_then(|name| name.split(':').next());
+    draft.model(path.as_deref().map(gguf_name).or(of_hub).or(model_type.as_deref().map(architecture_and_size)));
     draft.private("model_filename", path.as_ref());
-    draft.known(key::QUANTIZATION, "Quantization", quantization(path.as_deref(), model_type.as_deref()));
+    draft.known(key::QUANTIZATION, "Quantization", quantization(path.as_deref().or(repository.as_deref()), model_type.as_deref()));
     let billions = |field| row.scalar(field).and_then(|amount| billions(&amount));
     draft.run.setup.set(key::PARAMETERS_B, billions("model_n_params"));
     draft.run.setup.set(key::WEIGHTS_GB, billions("model_size").and_then(Gigabytes::new));
     draft.run.date = row.scalar("test_time").and_then(|time| Date::parse(&time));
 
-    let hardware = hardware(row);
+    let remote = rpc_devices(row);
+    draft.fact("RPC devices", remote.filter(|count| *count > 0).map(|count| count.to_string()));
+    draft.param(Group::Engine, "RPC devices", remote.map(|count| count.to_string()));
+    let hardware = hardware(row, remote > Some(0));
     draft.fact("GPU", hardware.text(key::GPU));
     draft.run.setup.overlay(&hardware);
     draft.private("gpu_info", row.scalar("gpu_info"));
@@ -45,19 +52,36 @@ fn backend_of_flags(row: &Object) -> Option<Text> {
     backends.find(|(flag, _)| is(row, flag, "true") || is(row, flag, "1")).map(|(_, name)| Text::new(name))
 }
 
-fn hardware(row: &Object) -> Setup {
+/// A device on another machine is listed by its address.
+fn is_remote(name: &str) -> bool {
+    name.starts_with("RPC") || name.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok())
+}
+
+/// `None` unless the row tells, which it need not for a build without RPC.
+fn rpc_devices(row: &Object) -> Option<usize> {
+    let count = |list: String| list.split([',', '/']).filter(|name| is_remote(name.trim())).count();
+    let chosen = row.scalar("devices").filter(|list| list != "auto");
+    let listed = chosen.or_else(|| row.scalar("gpu_info")).map(count);
+    let is_built_in = row.scalar("backends").is_some_and(|list| list.contains("RPC"));
+    let of_command = row.scalar("rpc_devices").and_then(|count| count.parse().ok());
+    // A printed table has its GPUs from the log, which lists only those of this machine.
+    let is_printed = !row.has("avg_ns");
+    listed.filter(|count| *count > 0 || (is_built_in && !is_printed)).or(of_command)
+}
+
+fn hardware(row: &Object, has_remote: bool) -> Setup {
     let Some(listing) = row.scalar("gpu_info").filter(|_| !is(row, "devices", "none")) else {
         let is_cpu = is(row, "devices", "none") || is(row, "backends", "CPU") || is(row, "backends", "BLAS");
         return Setup::default().with(key::HARDWARE_TYPE, is_cpu.then(|| Text::new("CPU")));
     };
     // Builds from before the `backends` field put a slash between GPUs.
-    let names = split_outside_brackets(&listing, if row.scalar("backends").is_some() { ',' } else { '/' });
+    let mut names = split_outside_brackets(&listing, if row.scalar("backends").is_some() { ',' } else { '/' });
+    names.retain(|name| !is_remote(name));
     let present = gpus_present(&names, None);
     let are_alike = names.iter().all(|name| Some(name) == names.first());
     let used = match row.scalar("devices") {
-        _ if is(row, "n_gpu_layers", "0") || !are_alike => None,
+        _ if is(row, "n_gpu_layers", "0") || !are_alike || has_remote => None,
         _ if is(row, "split_mode", "none") => Some(1),
-        Some(list) if list.contains("RPC") => None,
         Some(list) if list != "auto" => u32::try_from(list.split('/').count()).ok(),
         _ => present.get(key::GPUS_PRESENT).filter(|count| *count == 1),
     };
@@ -72,7 +96,7 @@ fn architecture_and_size(model_type: &str) -> &str {
 
 /// `Q4_K_M` from `llama 8B Q4_K - Medium`. The file's name comes first, as mixed types like `Q4_K_XL` show only there.
 fn quantization(path: Option<&str>, model_type: Option<&str>) -> Option<String> {
-    let mut words = file_name(path.unwrap_or_default()).split(['-', '.']);
+    let mut words = file_name(path.unwrap_or_default()).split(['-', '.', ':']);
     words.rfind(|word| word.contains('_') && is_quantization(word)).map(String::from).or_else(|| {
         let model_type = model_type?;
         let sizes = [("- Small", "_S"), ("- Medium", "_M"), ("- Large", "_L")];

@@ -17,7 +17,7 @@ pub static FORMAT: Format = Format {
     tool: Some(Tool {
         name: NAME,
         how: "ollama run --verbose gives the server's own timing of one request, with whatever prompt was typed. \
-              A prompt of under 128 tokens gives no prefill speed.",
+              A prompt of under 128 tokens, or one that may have been cached, gives no prefill speed.",
         drives: "A server, with one request",
         total: "The server's count of tokens over its own time",
         per_request: "The same as the total",
@@ -51,11 +51,7 @@ impl Row {
             |seconds: Number| Counts { completed: Some(1), measured: seconds.to(Seconds::new), ..Counts::default() };
         if prompt >= Some(Tokens(FEWEST_PROMPT_TOKENS)) && self.prompt_eval_rate.positive().is_some() {
             let figures = Figures::new(counts(self.prompt_eval_seconds)).with(Metric::TOTAL, self.prompt_eval_rate.0);
-            let remark = "Ollama may count prompt tokens that it found in its cache, which makes this too fast.";
-            draft
-                .run
-                .measurements
-                .push(Measurement { remarks: vec![Text::new(remark)], ..cell(Phase::Prefill, figures) });
+            draft.run.measurements.push(cell(Phase::Prefill, figures));
         }
         let figures = Figures::new(Counts { output_tokens: self.eval_count.tokens(), ..counts(self.eval_seconds) })
             .with(Metric::TOTAL, self.eval_rate.0)

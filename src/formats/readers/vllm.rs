@@ -9,7 +9,7 @@ use crate::formats::json::{Count, Number, Object, Words};
 use crate::formats::part::{Part, by_setup};
 use crate::formats::serving::{Batch, COMPUTED_ACTIVE, Pace, mean};
 use crate::formats::words::is_among;
-use crate::model::{Counts, Figures, Group, Load, Metric, Positive, Seconds, Statistic, Text, Tokens, human, key};
+use crate::model::{Counts, Figures, Group, Load, Metric, Outcome, Positive, Seconds, Statistic, Text, Tokens, human, key};
 
 const NAME: &str = "vllm bench serve";
 
@@ -59,6 +59,7 @@ struct Row {
     spec_decode_acceptance_rate: Number,
     spec_decode_acceptance_length: Number,
     max_concurrent_requests: Number,
+    mean_client_queue_time_ms: Number,
     run_number: Words,
 }
 
@@ -138,8 +139,22 @@ impl Row {
             batch.remark(&format!("At most {peak} ran at once, so the requests followed a schedule, such as a trace."));
         }
         batch.remarks.extend(pace.remark(batch.load));
-        draft.run.measurements.push(batch.finish());
+        let mut cell = batch.finish();
+        if let (Outcome::Valid(figures), Load::Rate(_)) = (&cell.outcome, cell.load)
+            && let Some(reason) = self.wait_in_client(figures)
+        {
+            cell.outcome = Outcome::Queued(figures.clone(), reason);
+        }
+        draft.run.measurements.push(cell);
         Ok(draft.finish(true))
+    }
+
+    /// A request that arrives while the cap is full waits before its clock starts.
+    fn wait_in_client(&self, figures: &Figures) -> Option<Text> {
+        const SHORTEST_MS: f64 = 20.0;
+        let noticed = figures.value(Metric::TTFT).map_or(SHORTEST_MS, |ttft| SHORTEST_MS.max(ttft / 4.0));
+        let wait = human::seconds(self.mean_client_queue_time_ms.0.filter(|wait| *wait > noticed)? / 1000.0);
+        Some(Text::new(&format!("requests waited {wait} in the client on average, which their latencies leave out")))
     }
 
     fn mean_in_flight(&self, figures: &Figures) -> Option<Positive> {

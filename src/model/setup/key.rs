@@ -195,7 +195,21 @@ pub fn known(key: &str) -> Option<&'static Known> {
 pub fn of_name(name: &str) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric() && c != '.').filter(|word| !word.is_empty());
     let key = words.collect::<Vec<_>>().join("_").to_lowercase();
-    if key.is_empty() { name.into() } else { key }
+    if key.is_empty() { name.into() } else { long_name(&key).into() }
+}
+
+/// The key that llama-bench's JSON has for a column of its table. Settings may use either.
+pub fn long_name(key: &str) -> &str {
+    match key {
+        "rpk" => "repack",
+        "gr" => "reuse",
+        "ger" => "grouped_er",
+        "thp" => "use_thp",
+        "no-fug" | "no_fug" => "no_fused_up_gate",
+        "no-ooae" => "no_ooae",
+        "defer" => "defer_experts",
+        key => key,
+    }
 }
 
 impl Kind {

@@ -52,7 +52,7 @@ fn a_table_that_equals_other_results_counts_once_and_json_wins() {
     project.write("results/b.md", table("45.75 ± 0.10")).write("results/a.log", table("45.75 ± 0.10"));
     assert!(project.rows("results").iter().all(|row| row["run"].starts_with('a')));
     project.write("results/c.txt", table("45.76 ± 0.10")).write("results/other/a.log", table("45.75 ± 0.10"));
-    assert_eq!(project.rows("results").len(), 6);
+    assert_eq!(project.rows("results").len(), 4);
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn a_test_of_both_kinds_is_no_decode_speed_but_iks_is() {
 #[test]
 fn the_lines_around_a_table_give_the_gpu_the_build_and_the_model() {
     let log = format!(
-        "$ llama-bench -m /home/kim/Finch-8B-UD-Q4_K_XL.gguf --rpc gpu17.example.com:50052\n\
+        "$ llama-bench -m /home/kim/Finch-8B-UD-Q4_K_XL.gguf --host gpu17.example.com:50052\n\
          ggml_cuda_init: found 1 CUDA devices:\n  Device 0: NVIDIA RTX A2000, compute capability 8.6, VMM: yes\n\
          ggml_vulkan: 0 = Intel(R) UHD Graphics (Mesa) | uma: 1 | fp16: 1\n{}\nbuild: 1a2b3c4d (6000)\n",
         llama_bench(MODEL, &TESTS)

@@ -1,6 +1,8 @@
 //! What tools print: Markdown tables, logs and CSV. The llama-bench and llama-batched-bench fixtures are real output;
 //! the others were written in each tool's layout.
 
+mod copies;
+mod doubts;
 mod folders;
 mod llama;
 mod own_csv;

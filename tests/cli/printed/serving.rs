@@ -3,7 +3,7 @@
 use super::{built, columns, fixture, rows, run_count, show, speeds};
 
 /// The block alone, with this cap and speed.
-fn block(cap: Option<u32>, speed: &str) -> String {
+pub fn block(cap: Option<u32>, speed: &str) -> String {
     let log = fixture("vllm.log").replace("200.03", speed);
     let cap = cap.map_or(String::new(), |cap| format!("Maximum request concurrency: {cap}\n"));
     log[log.find("=====").unwrap()..].replace("Benchmark duration", &format!("{cap}Benchmark duration"))
@@ -60,7 +60,7 @@ fn blocks_of_other_loads_are_one_run_also_under_headings_that_name_them() {
 
 #[test]
 fn before_and_after_never_share_a_run() {
-    let side = |label, cap, speed| format!("{label}\n```\n{}```\n\n", block(Some(cap), speed));
+    let side = |label, cap, speed| format!("**{label}**\n```\n{}```\n\n", block(Some(cap), speed));
     let thread = [("main", 1, "60.00"), ("patched", 1, "70.00"), ("main", 8, "380.00"), ("patched", 8, "440.00")];
     let (runs, _) = built("a.md", thread.map(|(label, cap, speed)| side(label, cap, speed)).concat());
     let totals = |name: &str| {
@@ -77,13 +77,14 @@ fn before_and_after_never_share_a_run() {
 }
 
 #[test]
-fn a_command_for_another_load_gives_only_the_model() {
+fn a_command_for_another_load_is_not_used() {
     let text = format!(
         "vllm bench serve --model acme/finch-8b --num-prompts 10 --max-concurrency 2\n{}",
         block(None, "99.00")
     );
     assert_eq!(speeds(&rows("a.txt", &text)), ["end_to_end 1024 - 99"]);
-    assert_eq!(built("a.txt", text).0[0]["model"]["id"], "acme/finch-8b");
+    show("a.txt", &text, "csv").exits(0).says("line 2: the command above does not fit");
+    assert!(!built("a.txt", text).1.contains("finch-8b"));
 }
 
 #[test]

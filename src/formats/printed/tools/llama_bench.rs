@@ -6,13 +6,19 @@ use serde_json::{Map, Value, json};
 
 use super::llama_log;
 use super::test_name::{self, Test};
+use crate::formats::dates::Dates;
+use crate::formats::printed::above::Fact;
+use crate::formats::printed::command::UNFIT_COMMAND;
 use crate::formats::printed::found::FoundGrid;
 use crate::formats::printed::grid::{Grid, Row, Separator};
 use crate::formats::printed::numbers::Numbers;
-use crate::formats::printed::table::{Joins, Printout, Rows};
+use crate::formats::printed::table::{Joins, Printout, Rows, Skipped};
+use crate::formats::printed::unknown::{Holds, merged_cell, merged_cell_reason};
+use crate::model::engine::is_quantization;
+use crate::model::key;
 
 /// The Markdown's short names, and the JSON's keys. Any other column has its key for a name.
-const KEYS: [(&str, &str); 27] = [
+pub const KEYS: [(&str, &str); 27] = [
     ("model", "model_type"),
     ("size", "model_size"),
     ("params", "model_n_params"),
@@ -81,15 +87,12 @@ fn with_own_header(grid: &Grid) -> Option<Grid> {
 pub fn read_table(found: &FoundGrid, printout: &mut Printout) {
     let mended = with_own_header(&found.content);
     let grid = mended.as_ref().unwrap_or(&found.content);
-    let Some(test_column) = test_name::column(grid).filter(|_| test_name::is_a_tools(grid)) else { return };
+    if !test_name::is_a_tools(grid) {
+        return;
+    }
     let speeds = test_name::speed_columns(grid);
-    // What stands after the test was added by hand, and is a result or a remark.
-    let is_setup = |column: &usize| *column < test_column || KEYS.iter().any(|(name, _)| grid.names[*column] == *name);
-    let setup: Vec<usize> = (0..grid.names.len()).filter(is_setup).filter(|column| !speeds.contains(column)).collect();
-    let model_of = |row| [&["model"], &["size"]].map(|names| Row::cell(row, grid.column(names)));
-    let models: BTreeSet<_> = grid.rows.iter().map(model_of).filter(|[model, _]| !model.is_empty()).collect();
-    let file = llama_log::model_file(&found.above).filter(|_| models.len() <= 1);
-
+    let is_setup = |column: &usize| test_name::holds(grid, *column) == Holds::Place && !test_name::is_of_test(&grid.names[*column]);
+    let setup: Vec<usize> = (0..grid.names.len()).filter(is_setup).collect();
     for (speed, section) in test_name::sides(grid, &found.section) {
         let (mut rows, mut numbers) = (Rows::default(), grid.numbers(&speeds));
         let mut fields = Map::new();
@@ -101,17 +104,46 @@ pub fn read_table(found: &FoundGrid, printout: &mut Printout) {
             fields.extend(
                 setup.iter().filter_map(|column| field(&grid.names[*column], row.cell(Some(*column)), &numbers)),
             );
-            let mut fields = fields.clone();
-            fields.extend(file.map(|file| ("model_filename".into(), file.into())));
-            correct_size_class(&mut fields);
-            llama_log::add_machine(&mut fields, &found.above);
-            let test = Test::of(grid, row);
-            match test.and_then(|test| Ok((test, numbers.spread(row.cell(Some(speed)))?))) {
+            match Test::of(grid, row).and_then(|test| Ok((test, numbers.spread(row.cell(Some(speed)))?))) {
                 Ok((_, (None, _))) => {}
-                result => rows.push(row.line, result.map(|(test, speed)| with_result(fields, test, speed))),
+                Ok((Test { requests: Some(2..), .. }, _)) => {
+                    rows.push(row.line, Err("llama-bench times one request only. Write such a test as CSV".into()));
+                }
+                result => rows.push(row.line, result.map(|(test, speed)| with_result(fields.clone(), test, speed))),
             }
         }
-        printout.add(found.line, &section, rows, numbers.digits);
+        add_from_log(&mut rows, found, printout);
+        let Some(table) = printout.add(found.line, &section, rows, numbers.digits) else { continue };
+        for part in table.parts.iter_mut().filter(|_| !is_of_llama_cpp(grid, found)) {
+            part.run.setup.remove(key::ENGINE);
+            part.run.setup.remove(key::TOOL);
+        }
+    }
+}
+
+/// Other engines print tables like this one.
+fn is_of_llama_cpp(grid: &Grid, found: &FoundGrid) -> bool {
+    let mut words = grid.rows.iter().flat_map(|row| row.cell(grid.column(&["model"])).split(' ').skip(1));
+    ["params", "ngl", "fa", "n_ubatch", "type_k"].iter().any(|name| grid.has(name))
+        || words.any(is_quantization)
+        || found.above.get(Fact::Build).is_some()
+        || !found.above.devices.is_empty()
+        || llama_log::command(&found.above).is_some()
+}
+
+fn add_from_log(rows: &mut Rows, found: &FoundGrid, printout: &mut Printout) {
+    let mut command = llama_log::command(&found.above);
+    if command.take_if(|command| rows.read.iter().any(|(_, row)| llama_log::contradicts(row, command))).is_some() {
+        printout.warn(found.line, UNFIT_COMMAND);
+    }
+    let models: BTreeSet<_> = rows.read.iter().map(|(_, row)| ["model_type", "model_size"].map(|key| row[key].as_str())).collect();
+    let is_one_model = models.len() == 1;
+    for row in rows.read.iter_mut().filter_map(|(_, row)| row.as_object_mut()) {
+        if is_one_model {
+            llama_log::add_model(row, &found.above, command);
+        }
+        correct_size_class(row);
+        llama_log::add_machine(row, &found.above, command);
     }
 }
 
@@ -172,8 +204,29 @@ pub fn read_csv(found: &FoundGrid, printout: &mut Printout) {
     let grid = &found.content;
     let figures: Vec<usize> = FIGURES.iter().filter_map(|name| grid.column(&[name])).collect();
     let (mut rows, mut numbers) = (Rows::default(), grid.numbers(&figures));
+    let whole: Vec<&Row> = grid.rows.iter().filter(|row| grid.misfit(row).is_none()).collect();
+    let is_setup = |name: &str| !FIGURES.contains(&name) && !LENGTHS.contains(&name) && name != "test_time";
+    let setup = Vec::from_iter((0..grid.names.len()).filter(|column| is_setup(&grid.names[*column])));
+    let models = Vec::from_iter(grid.column(&["model_filename", "model_type"]));
+    if let Some((row, column)) = merged_cell(&whole, &models).or_else(|| merged_cell(&whole, &setup)) {
+        return printout.skipped.push(Skipped::new(row.line, merged_cell_reason(&grid.titles[column])));
+    }
+    let times = grid.column(&["test_time"]);
+    let (dates, mut undated) = (Dates::of(whole.iter().map(|row| row.cell(times))), None);
     for row in &grid.rows {
-        rows.push(row.line, csv_row(grid, row, &mut numbers));
+        let date = Some(row.cell(times)).filter(|cell| !cell.is_empty()).map(|cell| dates.read(cell));
+        let fields = csv_row(grid, row, &mut numbers).map(|mut fields| {
+            match date {
+                Some(Ok(date)) => fields["test_time"] = date.to_string().into(),
+                Some(Err(reason)) => undated = undated.take().or(Some((row.line, reason))),
+                None => {}
+            }
+            fields
+        });
+        rows.push(row.line, fields);
+    }
+    if let Some((line, reason)) = undated {
+        printout.warn(line, &format!("the date is left out, as in `test_time`, {reason}"));
     }
     if let Some(table) = printout.add(found.line, &found.section, rows, numbers.digits) {
         table.joins = Joins::Always;

@@ -11,6 +11,7 @@ use crate::formats::printed::found::FoundGrid;
 use crate::formats::printed::grid::{Grid, Row};
 use crate::formats::printed::numbers::Numbers;
 use crate::formats::printed::table::{Printout, Rows, Skipped};
+use crate::formats::printed::unknown::Holds;
 
 const PER_REQUEST: [&str; 2] = ["t/s (req)", "t_s_req_mean"];
 const TTFT: [&str; 3] = ["e2e_ttft (ms)", "e2e_ttft", "e2e_ttft_mean"];
@@ -19,7 +20,7 @@ const TTFT: [&str; 3] = ["e2e_ttft (ms)", "e2e_ttft", "e2e_ttft_mean"];
 pub fn is_its(found: &FoundGrid) -> bool {
     const OWN_COLUMNS: [&str; 7] = ["ttfr", "e2e_ttft", "est_ppt", "peak t/s", "t/s (total)", "t/s (req)", "t_s_mean"];
     let (grid, above) = (&found.content, &found.above);
-    let mut tests = grid.rows.iter().filter_map(|row| Test::of(grid, row).ok());
+    let mut tests = grid.rows.iter().filter_map(|row| Test::parse(row.cell(test_name::column(grid))));
     let is_announced = above.command(Program::Benchy).is_some() || above.get(Fact::BenchyVersion).is_some();
     grid.names.iter().any(|name| OWN_COLUMNS.iter().any(|own| name.starts_with(own)))
         || tests.any(|test| test.requests.is_some() || test.loads_context)
@@ -28,8 +29,8 @@ pub fn is_its(found: &FoundGrid) -> bool {
 
 struct Benchmark<'a> {
     line: usize,
-    /// The cells before the test: the model, and any that were added by hand.
-    subject: &'a [String],
+    /// The model, and the other cells that say what was tested.
+    subject: Vec<&'a str>,
     test: Test,
     /// As JSON, by key.
     metrics: Vec<(&'static str, Value)>,
@@ -41,7 +42,7 @@ pub fn read(found: &FoundGrid, printout: &mut Printout) {
         return;
     }
     let sides = test_name::sides(grid, &found.section);
-    let results: Vec<usize> = (test_name::column(grid).map_or(0, |test| test + 1)..grid.names.len()).collect();
+    let results: Vec<usize> = (0..grid.names.len()).filter(|column| test_name::holds(grid, *column) == Holds::Result).collect();
     for (speed, section) in &sides {
         let (mut numbers, mut left_out) = (grid.numbers(&results), Vec::new());
         let mut benchmarks = Vec::new();
@@ -62,13 +63,17 @@ pub fn read(found: &FoundGrid, printout: &mut Printout) {
             rows.read.extend(report.map(|report| (found.line, report)));
             if let Some(table) = printout.add(found.line, section, rows, Arc::clone(&digits)) {
                 // Cells that were added by hand may name a host, so they only keep the runs apart.
-                let added = group[0].subject.iter().zip(&grid.names).filter(|(_, name)| *name != "model");
-                let added: String = added.map(|(cell, _)| cell.as_str()).collect();
+                let added = subject_columns(grid).zip(&group[0].subject).filter(|(column, _)| grid.names[*column] != "model");
+                let added: String = added.map(|(_, cell)| *cell).collect();
                 table.section.serial ^=
                     if added.is_empty() { 0 } else { xxhash_rust::xxh3::xxh3_64(added.as_bytes()) as usize };
             }
         }
     }
+}
+
+fn subject_columns(grid: &Grid) -> impl Iterator<Item = usize> {
+    (0..grid.names.len()).filter(|column| test_name::holds(grid, *column) == Holds::Place && !test_name::is_of_test(&grid.names[*column]))
 }
 
 /// Where speeds stand side by side, the other columns may belong to either, so only a lone one takes them.
@@ -92,23 +97,24 @@ fn half<'a>(
     for (key, column) in columns {
         let (mean, deviation) = numbers.spread(row.cell(column))?;
         // In CSV the deviation has a column of its own.
-        let beside =
-            column.and_then(|column| grid.names[column].strip_suffix("_mean")).map(|stem| format!("{stem}_std"));
+        let name = column.map(|column| grid.names[column].as_str());
+        let beside = name.map(|name| name.strip_suffix("_mean").map_or(format!("{name}_err"), |stem| format!("{stem}_std")));
         let deviation = deviation.or(numbers.figure(row.cell(beside.and_then(|name| grid.column(&[&name]))))?);
         metrics.extend(mean.map(|mean| (key, json!({ "mean": mean, "std": deviation.filter(|std| *std > 0.0) }))));
     }
-    let subject = row.cells.get(..test_name::column(grid).unwrap_or(0)).unwrap_or_default();
+    let subject = subject_columns(grid).map(|column| row.cell(Some(column))).collect();
     Ok(Benchmark { line: row.line, subject, test, metrics })
 }
 
 /// A `tg` row belongs to the last `pp` row of its depth and load.
 fn pair<'a>(benchmarks: &mut Vec<Benchmark<'a>>, mut half: Benchmark<'a>) {
     const FARTHEST: usize = 256;
-    if let Some(last) = benchmarks.last().filter(|_| half.subject.iter().all(String::is_empty)) {
-        half.subject = last.subject;
+    if let Some(last) = benchmarks.last().filter(|_| half.subject.first().is_some_and(|cell| cell.is_empty())) {
+        half.subject.iter_mut().zip(&last.subject).filter(|(own, _)| own.is_empty()).for_each(|(own, above)| *own = above);
     }
-    let cell = |of: &Benchmark<'a>| (of.subject, of.test.depth, of.test.requests, of.test.loads_context);
-    let first = benchmarks.iter_mut().rev().take(FARTHEST).find(|first| cell(first) == cell(&half));
+    let cell = |of: &Benchmark| (of.test.depth, of.test.requests, of.test.loads_context);
+    let is_its = |first: &&mut Benchmark| first.subject == half.subject && cell(first) == cell(&half);
+    let first = benchmarks.iter_mut().rev().take(FARTHEST).find(is_its);
     match first.filter(|_| half.test.output.is_some()) {
         Some(first) if first.test.output.is_none() => {
             first.test.output = half.test.output;
@@ -144,12 +150,15 @@ fn report(found: &FoundGrid, group: &[Benchmark], left_out: &mut Vec<Skipped>) -
         metrics.iter().for_each(|(key, metric)| benchmark[key] = metric.clone());
         benchmarks.push(benchmark);
     }
+    let model = subject_columns(&found.content).position(|column| found.content.names[column] == "model");
+    let model = model.and_then(|place| group.first()?.subject.get(place).copied());
     let command = found.above.command(Program::Benchy);
-    let model = found.content.column(&["model"]).and_then(|column| group.first()?.subject.get(column));
+    let asked = command.and_then(|command| command.get("model"));
+    let command = command.filter(|_| model.zip(asked).is_none_or(|(model, asked)| model == asked));
     (!benchmarks.is_empty()).then(|| {
         json!({
             "version": found.above.get(Fact::BenchyVersion), "timestamp": found.above.get(Fact::BenchyDate),
-            "model": model.map(String::as_str).or_else(|| command?.get("model")), "latency_mode": null,
+            "model": model.or(asked), "latency_mode": null,
             "prefix_caching_enabled": command.is_some_and(|command| command.has("enable_prefix_caching")),
             "benchmarks": benchmarks,
         })

@@ -3,14 +3,37 @@
 use serde_json::{Map, Value};
 
 use crate::formats::printed::above::{Above, Device, Fact};
-use crate::formats::printed::command::Program;
+use crate::formats::printed::command::{Command, Program};
+use crate::model::engine::gguf_name;
+
+/// The command, unless an earlier table followed it.
+pub fn command(above: &Above) -> Option<&Command> {
+    above.command(Program::LlamaCpp).filter(|_| !above.is_command_shared)
+}
+
+/// For a program that loads one model, and logs its name.
+pub fn of_one_model(above: &Above, command: Option<&Command>) -> Map<String, Value> {
+    let mut row = Map::new();
+    let name = above.get(Fact::ModelName);
+    add_model(&mut row, above, command);
+    if !row.is_empty() || name.is_some() {
+        let words = [name, above.get(Fact::ModelQuantization)].map(Option::unwrap_or_default);
+        row.insert("model_type".into(), words.join(" ").trim().into());
+    }
+    add_machine(&mut row, above, command);
+    row
+}
 
 /// Adds the build and the GPUs to a row, as far as it does not have them.
-pub fn add_machine(row: &mut Map<String, Value>, above: &Above) {
+pub fn add_machine(row: &mut Map<String, Value>, above: &Above, command: Option<&Command>) {
     if let Some((commit, number)) = above.get(Fact::Build).and_then(build) {
         row.entry("build_commit").or_insert(commit.into());
         row.entry("build_number").or_insert(number.into());
     }
+    let remote = command.filter(|command| command.has("rpc")).map(|command| command.get("rpc"));
+    let is_built_for_rpc = row.get("backends").and_then(Value::as_str).is_some_and(|list| list.contains("RPC"));
+    let count = remote.map_or(command.filter(|_| is_built_for_rpc).map(|_| 0), |list| Some(list?.split(',').count()));
+    row.extend(count.map(|count| ("rpc_devices".into(), count.into())));
     let text = |key| row.get(key).and_then(Value::as_str);
     let devices = used(&above.devices, text("backends"), text("devices"));
     if let Some(first) = devices.first() {
@@ -20,11 +43,55 @@ pub fn add_machine(row: &mut Map<String, Value>, above: &Above) {
     }
 }
 
-/// From the log, or else from a command that names one model and no other table.
-pub fn model_file(above: &Above) -> Option<&str> {
-    let command = above.command(Program::LlamaCpp).filter(|_| !above.is_command_shared);
-    let named = command.and_then(|command| command.get("m").xor(command.get("model")));
-    above.get(Fact::ModelFile).or(named.filter(|file| file.ends_with(".gguf") && !file.contains(',')))
+/// From the log, or else from the command.
+pub fn add_model(row: &mut Map<String, Value>, above: &Above, command: Option<&Command>) {
+    let logged = above.get(Fact::ModelFile).map(|file| ("model_filename", file));
+    row.extend(logged.or_else(|| model_of(command?)).map(|(key, name)| (key.into(), name.into())));
+}
+
+/// With its key.
+fn model_of(command: &Command) -> Option<(&'static str, &str)> {
+    let file = command.get_any(&["m", "model", "hff", "hf_file"]).filter(|file| file.ends_with(".gguf"));
+    let repository = || command.get_any(&["hf", "hfr", "hf_repo"]).map(|name| ("model_repository", name));
+    file.map(|file| ("model_filename", file)).or_else(repository).filter(|(_, name)| !name.contains(','))
+}
+
+/// Whether a row of llama-bench's table cannot have come from the command.
+pub fn contradicts(row: &Value, command: &Command) -> bool {
+    #[rustfmt::skip]
+    const OPTIONS: [(&str, &str); 8] = [
+        ("p", "n_prompt"), ("n", "n_gen"), ("d", "n_depth"), ("ngl", "n_gpu_layers"), ("t", "n_threads"),
+        ("b", "n_batch"), ("ub", "n_ubatch"), ("fa", "flash_attn"),
+    ];
+    let number = |key: &str| row[key].as_u64().or_else(|| row[key].as_str()?.parse().ok());
+    // `-pg` has lengths of its own, and a test of one kind has none of the other.
+    let is_one_kind = number("n_prompt") == Some(0) || number("n_gen") == Some(0);
+    let differs = |(option, key): &(&str, &str)| {
+        let asked: Vec<u64> = command.get(option)?.split(',').map(|value| value.parse().ok()).collect::<Option<_>>()?;
+        let own = number(key).filter(|own| !["p", "n"].contains(option) || (is_one_kind && *own > 0))?;
+        Some(!asked.contains(&own))
+    };
+    let name = model_of(command).map_or("", |(_, name)| gguf_name(name)).to_uppercase();
+    let text = |key: &str| row[key].as_str().unwrap_or_default().to_uppercase();
+    let other_bits = bits(&name).zip(bits(&text("model_type"))).is_some_and(|(named, own)| named != own);
+    OPTIONS.iter().any(|option| differs(option) == Some(true)) || other_bits || is_other_size(&name, &text("model_n_params"))
+}
+
+/// The 4 of `Q4_K_XL`, `IQ4_NL` or `MXFP4`. A mixed type has other letters in the table than in its file's name.
+fn bits(name: &str) -> Option<u32> {
+    name.rsplit(['-', '.', ' ', ':']).find_map(|word| {
+        let rest = ["IQ", "TQ", "Q", "BF", "F", "MXFP"].iter().find_map(|start| word.strip_prefix(start))?;
+        rest.split('_').next()?.parse().ok()
+    })
+}
+
+/// Whether the name has a size such as `70B`, far from the `counted` one. With `16E`, it is that of one expert.
+fn is_other_size(name: &str, counted: &str) -> bool {
+    let numbers = |unit| name.split(['-', '_', ':']).filter_map(move |word| word.strip_suffix(unit)?.parse::<f64>().ok());
+    let Some(counted) = counted.strip_suffix(" B").and_then(|billions| billions.parse::<f64>().ok()) else { return false };
+    // Some write `1_5B` for 1.5.
+    let has_fraction = name.split('_').skip(1).any(|rest| rest.get(1..2) == Some("B"));
+    numbers('E').count() == 0 && !has_fraction && numbers('B').map(|size| !(0.5..2.0).contains(&(size / counted))).min() == Some(true)
 }
 
 /// llama-bench prints `3c585b3 (6000)`, and the other programs `6000 (3c585b3)`.

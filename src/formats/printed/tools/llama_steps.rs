@@ -8,6 +8,7 @@ use crate::formats::printed::found::FoundGrid;
 use crate::formats::printed::grid::{Grid, Row};
 use crate::formats::printed::numbers::Numbers;
 use crate::formats::printed::table::{Printout, Rows, Skipped};
+use crate::formats::printed::unknown::{Holds, merged_cell, merged_cell_reason};
 use crate::model::Phase;
 
 /// A column's first word, and its key in JSONL.
@@ -17,6 +18,22 @@ const FIGURES: [(&str, &str); 5] =
 
 fn columns<'a>(grid: &'a Grid, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     (0..grid.names.len()).filter(move |column| grid.names[*column].split([' ', '(']).next() == Some(word))
+}
+
+pub fn holds(grid: &Grid, column: usize) -> Holds {
+    let word = grid.names[column].split([' ', '(']).next().unwrap_or_default();
+    if column < first_own(grid) || COUNTS.iter().any(|(own, _)| *own == word) {
+        Holds::Place
+    } else if FIGURES.iter().any(|(own, _)| *own == word) || ["t", "rss", "vram"].contains(&word) {
+        Holds::Result
+    } else {
+        Holds::Unknown
+    }
+}
+
+/// Columns that were added in front of this one are options.
+fn first_own(grid: &Grid) -> usize {
+    COUNTS.iter().chain(&FIGURES).flat_map(|(word, _)| columns(grid, word)).min().unwrap_or(0)
 }
 
 pub fn is_header(grid: &Grid) -> bool {
@@ -36,6 +53,9 @@ pub fn read(found: &FoundGrid, printout: &mut Printout) {
     if FIGURES.iter().any(|(word, _)| columns(grid, word).count() > 1) {
         let reason = "the table sets several tests side by side. Give each a table of its own";
         return printout.skipped.push(Skipped::new(found.line, reason));
+    }
+    if let Some((row, column)) = merged_cell(&Vec::from_iter(&grid.rows), &Vec::from_iter(0..first_own(grid))) {
+        return printout.skipped.push(Skipped::new(row.line, merged_cell_reason(&grid.titles[column])));
     }
     let figures: Vec<usize> = FIGURES.iter().flat_map(|(word, _)| columns(grid, word)).collect();
     let (mut rows, mut numbers) = (Rows::default(), grid.numbers(&figures));
@@ -81,13 +101,7 @@ fn setup(above: &Above) -> Map<String, Value> {
     });
     // JSONL does not have this one, and it is off unless asked for.
     let mut setup: Map<_, _> = options.filter(|(key, value)| key != "is_tg_separate" || *value != 0).collect();
-    let (file, name) = (llama_log::model_file(above), above.get(Fact::ModelName));
-    setup.extend(file.map(|file| ("model_filename".into(), file.into())));
-    if file.or(name).is_some() {
-        let words = [name, above.get(Fact::ModelQuantization)].map(Option::unwrap_or_default);
-        setup.insert("model_type".into(), words.join(" ").trim().into());
-    }
-    llama_log::add_machine(&mut setup, above);
+    setup.extend(llama_log::of_one_model(above, llama_log::command(above)));
     setup
 }
 
@@ -104,9 +118,7 @@ fn fields(grid: &Grid, row: &Row, mut fields: Map<String, Value>, numbers: &mut 
         let figure = numbers.spread(cell(word))?.0;
         fields.extend((key != "speed" || figure.is_some()).then(|| (key.into(), json!(figure))));
     }
-    // Columns that were added in front tell tests apart.
-    let first = COUNTS.iter().chain(&FIGURES).flat_map(|(word, _)| columns(grid, word)).min().unwrap_or(0);
-    let added = grid.names.iter().zip(&row.cells).take(first).filter(|(name, _)| name.starts_with(char::is_alphabetic));
+    let added = grid.names.iter().zip(&row.cells).take(first_own(grid)).filter(|(name, _)| name.starts_with(char::is_alphabetic));
     fields.extend(added.map(|(name, cell)| (name.replace(' ', "_"), cell.as_str().into())));
     Ok(fields.into())
 }

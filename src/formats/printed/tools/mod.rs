@@ -5,24 +5,68 @@ pub mod llama_bench;
 mod llama_benchy;
 mod llama_log;
 mod llama_steps;
-pub mod ollama;
+mod ollama;
 mod own_csv;
 pub mod serving;
 mod test_name;
 
 use inference_bench::{Session, Titles};
 
+use super::above::Above;
 use super::found::{Block, Found, FoundGrid};
 use super::grid::{Grid, Row, Separator};
 use super::table::Printout;
+use super::unknown::{Holds, split};
 
 pub enum Item {
     Grid(Kind, FoundGrid),
     /// One of llm-inference-bench's tables.
     Session(Kind, FoundGrid, Session, Titles),
-    Serving(Found<Block>),
-    /// With its model.
-    Ollama(Found<Block>, Option<String>),
+    Block(Form, Found<Block>),
+}
+
+impl Item {
+    pub fn above(&mut self) -> &mut Above {
+        match self {
+            Self::Grid(_, found) | Self::Session(_, found, ..) => &mut found.above,
+            Self::Block(_, found) => &mut found.above,
+        }
+    }
+}
+
+/// The kinds of block.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Form {
+    Serving,
+    Ollama,
+}
+
+impl Form {
+    /// The block that starts with this line.
+    pub fn start(text: &str, lower: &str) -> Option<(Self, Block)> {
+        let of_figure = |form: Self| {
+            let ((label, value), mut block) = (form.figure(text, lower)?, Block::default());
+            block.add(label, value);
+            Some((form, block))
+        };
+        serving::start(text, lower).map(|block| (Self::Serving, block)).or_else(|| of_figure(Self::Ollama))
+    }
+
+    /// The label and value of a line of such a block.
+    pub fn figure<'a>(self, text: &'a str, lower: &str) -> Option<(String, &'a str)> {
+        match self {
+            Self::Serving => serving::figure(text),
+            Self::Ollama => ollama::figure(text, lower),
+        }
+    }
+
+    pub fn ends_with(self, label: &str) -> bool {
+        self == Self::Ollama && label == ollama::LAST_LABEL
+    }
+
+    pub fn follows_reply(self) -> bool {
+        self == Self::Ollama
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -64,6 +108,16 @@ pub fn header(text: &str, lower: &str) -> Option<(Kind, Grid)> {
 }
 
 impl Kind {
+    fn columns(self) -> fn(&Grid, usize) -> Holds {
+        match self {
+            Self::Tests => test_name::holds,
+            Self::Steps => llama_steps::holds,
+            Self::Matrix | Self::Prefill => inference_bench::holds,
+            // Their readers take every column.
+            Self::LlamaBenchCsv | Self::Own => |_, _| Holds::Result,
+        }
+    }
+
     /// Whether a line that is drawn like a row is one of this table's. Right under another row, it need not look right.
     pub fn claims(self, grid: &Grid, row: &Row, is_adjacent: bool) -> bool {
         let has_number = |cell: &String| cell.trim_start_matches('~').starts_with(|c: char| c.is_ascii_digit());
@@ -84,16 +138,28 @@ impl Kind {
 pub fn read(items: Vec<Item>) -> Printout {
     let mut printout = Printout::default();
     let mut sessions = inference_bench::Sessions::default();
+    let mut ollama = ollama::Caches::of(&items);
     for item in items {
         match item {
-            Item::Grid(Kind::Tests, found) if llama_benchy::is_its(&found) => llama_benchy::read(&found, &mut printout),
-            Item::Grid(Kind::Tests, found) => llama_bench::read_table(&found, &mut printout),
-            Item::Grid(Kind::LlamaBenchCsv, found) => llama_bench::read_csv(&found, &mut printout),
-            Item::Grid(Kind::Steps, found) => llama_steps::read(&found, &mut printout),
-            Item::Grid(_, found) => own_csv::read(&found, &mut printout),
-            Item::Session(_, found, session, titles) => sessions.add(found, session, &titles, &mut printout),
-            Item::Serving(found) => serving::read(&found, &mut printout),
-            Item::Ollama(found, model) => ollama::read(&found, model, &mut printout),
+            Item::Grid(kind, found) => {
+                for found in split(found, kind.columns(), &mut printout) {
+                    let read = match kind {
+                        Kind::Tests if llama_benchy::is_its(&found) => llama_benchy::read,
+                        Kind::Tests => llama_bench::read_table,
+                        Kind::LlamaBenchCsv => llama_bench::read_csv,
+                        Kind::Steps => llama_steps::read,
+                        _ => own_csv::read,
+                    };
+                    read(&found, &mut printout);
+                }
+            }
+            Item::Session(kind, found, session, titles) => {
+                for found in split(found, kind.columns(), &mut printout) {
+                    sessions.add(found, session.clone(), &titles, &mut printout);
+                }
+            }
+            Item::Block(Form::Serving, found) => serving::read(&found, &mut printout),
+            Item::Block(Form::Ollama, found) => ollama.read(&found, &mut printout),
         }
     }
     sessions.finish(&mut printout);

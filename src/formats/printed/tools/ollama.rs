@@ -1,17 +1,24 @@
 //! The block that `ollama run --verbose` prints after a reply: one request.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
+use super::Item;
+use crate::formats::printed::above::Fact;
 use crate::formats::printed::found::{Block, Found};
 use crate::formats::printed::line::{first_word, labelled};
 use crate::formats::printed::numbers::{Custom, Numbers};
 use crate::formats::printed::table::{Joins, Printout, Rows};
+use crate::model::Text;
 
 pub const LAST_LABEL: &str = "eval rate";
-const LABELS: [&str; 8] = [
+const CACHED: &str = "prompt eval cached";
+const LABELS: [&str; 9] = [
     "total duration",
     "load duration",
     "prompt eval count",
+    CACHED,
     "prompt eval duration",
     "prompt eval rate",
     "eval count",
@@ -25,19 +32,59 @@ pub fn figure<'a>(text: &'a str, lower: &str) -> Option<(String, &'a str)> {
     labelled(text).take_while(|_| may_be_one).find(|(label, _)| LABELS.contains(&label.as_str()))
 }
 
-pub fn read(found: &Found<Block>, model: Option<String>, printout: &mut Printout) {
-    let block = &found.content;
-    // One such line alone is a remark in prose.
-    if block.get(LAST_LABEL).is_none() || block.iter().count() == 1 {
-        return;
+/// What the server may have cached. A prompt from the cache gives no prefill speed, and only later versions tell.
+pub struct Caches {
+    are_printed: bool,
+    /// For each model and section, the longest prompt so far, and the last one with its reply.
+    tokens: HashMap<(Option<String>, Vec<Text>), (f64, f64)>,
+}
+
+impl Caches {
+    pub fn of(items: &[Item]) -> Self {
+        let tells = |item: &Item| matches!(item, Item::Block(_, found) if found.content.get(CACHED).is_some());
+        Self { are_printed: items.iter().any(tells), tokens: HashMap::new() }
     }
-    let mut numbers = Numbers::of(block.iter().map(|(_, value)| first_word(value)), Custom::Points);
-    let mut rows = Rows::default();
-    rows.push(found.line, row(block, model.as_deref(), &mut numbers));
-    if let Some(table) = printout.add(found.line, &found.section, rows, numbers.digits) {
-        // Scripts send one prompt many times. Prose may set two machines side by side.
-        let are_repeats = model.is_some() && found.section.hint.is_none();
-        table.joins = if are_repeats { Joins::Always } else { Joins::UnlessCellsRepeat };
+
+    pub fn read(&mut self, found: &Found<Block>, printout: &mut Printout) {
+        let (block, model) = (&found.content, found.above.get(Fact::OllamaModel));
+        // One such line alone is a remark in prose.
+        if block.get(LAST_LABEL).is_none() || block.iter().count() == 1 {
+            return;
+        }
+        let mut numbers = Numbers::of(block.iter().map(|(_, value)| first_word(value)), Custom::Points);
+        let mut row = row(block, model, &mut numbers);
+        if let Ok(row) = &mut row
+            && !self.is_cold(found, row)
+        {
+            row["prompt_eval_rate"] = Value::Null;
+        }
+        let mut rows = Rows::default();
+        rows.push(found.line, row);
+        if let Some(table) = printout.add(found.line, &found.section, rows, numbers.digits) {
+            // Scripts send one prompt many times.
+            table.joins = if model.is_some() { Joins::Always } else { Joins::UnlessCellsRepeat };
+        }
+    }
+
+    fn is_cold(&mut self, found: &Found<Block>, row: &Value) -> bool {
+        /// A template's first tokens are always cached.
+        const MOST_CACHED: f64 = 0.05;
+        /// No machine computes a prompt this many times faster than it decodes.
+        const FASTEST: f64 = 400.0;
+        /// A model that is in memory already takes less.
+        const LOADING_SECONDS: f64 = 1.0;
+        let number = |key| row[key].as_f64().unwrap_or(0.0);
+        let key = (row["model"].as_str().map(String::from), found.section.titles().cloned().collect());
+        let (longest, conversation) = self.tokens.entry(key).or_default();
+        if found.content.get("load duration").and_then(seconds) >= Some(LOADING_SECONDS) {
+            (*longest, *conversation) = (0.0, 0.0);
+        }
+        let is_new_chat = found.above.has_own_typed_command();
+        let unseen = if is_new_chat { *longest } else { longest.max(*conversation) };
+        let cached = if self.are_printed { number("prompt_eval_cached") } else { unseen };
+        let prompt = number("prompt_eval_count");
+        (*longest, *conversation) = (longest.max(prompt), prompt + number("eval_count"));
+        cached <= MOST_CACHED * prompt && number("prompt_eval_rate") < FASTEST * number("eval_rate")
     }
 }
 
@@ -47,6 +94,7 @@ fn row(block: &Block, model: Option<&str>, numbers: &mut Numbers) -> Result<Valu
         "ollama_verbose": true,
         "model": model,
         "prompt_eval_count": numbers.count(value("prompt eval count"))?,
+        "prompt_eval_cached": numbers.count(value(CACHED))?,
         "prompt_eval_rate": numbers.figure(value("prompt eval rate"))?,
         "prompt_eval_seconds": seconds(value("prompt eval duration")),
         "eval_count": numbers.count(value("eval count"))?,

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::formats::printed::above::Fact;
-use crate::formats::printed::command::{Command, Program};
+use crate::formats::printed::command::{Command, Program, UNFIT_COMMAND};
 use crate::formats::printed::found::{Block, Found};
 use crate::formats::printed::line::{first_word, labelled};
 use crate::formats::printed::numbers::{Custom, Numbers};
@@ -13,11 +13,12 @@ const BANNER: &str = "serving benchmark result";
 const COMPLETED: &str = "successful requests";
 const SPEED: &str = "output token throughput (tok/s)";
 const RETOKENIZED: &str = "total generated tokens (retokenized)";
+const CACHE_HITS: &str = "cache hit rate";
 const RATES: [&str; 2] = ["traffic request rate", "request rate configured (rps)"];
 const CAPS: [&str; 3] = ["maximum request concurrency", "max request concurrency", "max reqeuest concurrency"];
 
 /// A label, and its key in vLLM's JSON and in SGLang's.
-const FIGURES: [(&str, &str, &str); 15] = [
+const FIGURES: [(&str, &str, &str); 17] = [
     (COMPLETED, "completed", "completed"),
     ("failed requests", "failed", "failed"),
     ("benchmark duration (s)", "duration", "duration"),
@@ -25,7 +26,9 @@ const FIGURES: [(&str, &str, &str); 15] = [
     ("total generated tokens", "total_output_tokens", "total_output_tokens"),
     (RETOKENIZED, "", "total_output_tokens_retokenized"),
     ("request throughput (req/s)", "request_throughput", "request_throughput"),
-    ("request goodput (req/s)", "request_goodput", ""),
+    ("request goodput (req/s)", "request_goodput", "request_goodput"),
+    (CACHE_HITS, "", ""),
+    ("mean client queue time (ms)", "mean_client_queue_time_ms", ""),
     (SPEED, "output_throughput", "output_throughput"),
     ("total token throughput (tok/s)", "total_token_throughput", "total_throughput"),
     ("concurrency", "", "concurrency"),
@@ -95,13 +98,13 @@ pub fn read(found: &Found<Block>, printout: &mut Printout) {
         _ => return skip("several blocks stand side by side. Put one below the other"),
     }
     let mut numbers = Numbers::of(block.iter().map(|(_, value)| first_word(value)), Custom::Points);
-    let command = found.above.command(Program::Serving);
     let mut rows = Rows::default();
-    rows.push(found.line, row(found, command, &mut numbers));
+    rows.push(found.line, row(found, &mut numbers, printout));
     printout.add(found.line, &found.section, rows, numbers.digits);
 }
 
-fn row(found: &Found<Block>, command: Option<&Command>, numbers: &mut Numbers) -> Result<Value, String> {
+fn row(found: &Found<Block>, numbers: &mut Numbers, printout: &mut Printout) -> Result<Value, String> {
+    let mut command = found.above.command(Program::Serving);
     let block = &found.content;
     let is_sglang = block
         .iter()
@@ -117,12 +120,17 @@ fn row(found: &Found<Block>, command: Option<&Command>, numbers: &mut Numbers) -
             row.insert(key, json!(figure));
         }
     }
+    if let Some(hits) = block.get(CACHE_HITS).filter(|_| is_sglang) {
+        let percent = numbers.figure(first_word(hits).trim_end_matches('%'))?;
+        row.insert("cache_report".into(), json!({ "cache_hit_rate_pct": percent }));
+    }
     let said = |labels: &[&str], fact| {
         labels.iter().find_map(|label| block.get(label)).map(first_word).or(found.above.get(fact))
     };
     let cap = said(&CAPS, Fact::Cap);
-    let model = command.and_then(|command| command.get("model"));
-    let command = command.filter(|command| is_of_block(command, &row, cap, found.above.is_command_shared));
+    if command.take_if(|command| !is_of_block(command, &row, cap, found.above.is_command_shared)).is_some() {
+        printout.warn(found.line, UNFIT_COMMAND);
+    }
     let option = |name| command?.get(name);
     let cap = cap.or_else(|| option("max_concurrency"));
     let is_cap_known = cap.is_some() || command.is_some_and(|command| !command.has("max_concurrency"));
@@ -134,7 +142,7 @@ fn row(found: &Found<Block>, command: Option<&Command>, numbers: &mut Numbers) -
     let length = |names: [&'static str; 2]| names.into_iter().find_map(option).filter(|_| is_random);
     let number = |text: Option<&str>| text?.parse::<f64>().ok().filter(|number| number.is_finite()).map(Value::from);
     let setup = [
-        (if is_sglang { "model_path" } else { "model_id" }, model.map(Value::from)),
+        (if is_sglang { "model_path" } else { "model_id" }, option("model").map(Value::from)),
         ("backend", block.get("backend").map(first_word).or_else(|| option("backend")).map(Value::from)),
         ("max_concurrency", number(cap)),
         ("request_rate", rate.filter(|rate| *rate != "inf" || is_cap_known).map(Value::from)),

@@ -6,9 +6,14 @@ use regex_lite::Regex;
 
 use crate::formats::printed::grid::{Grid, Row};
 use crate::formats::printed::outline::Section;
+use crate::formats::printed::unknown::Holds;
 use crate::model::Text;
+use super::llama_bench::KEYS;
 
 const SPEED_UNITS: [&str; 4] = ["t/s", "tok/s", "tokens/s", "t_s_mean"];
+/// Scripts take these out of a test's name, and give them columns.
+const DEPTH: [&str; 3] = ["depth", "n_depth", "context_size"];
+const REQUESTS: [&str; 2] = ["concurrency", "conc"];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Test {
@@ -58,12 +63,36 @@ impl Test {
             return Err(misfit);
         }
         let unknown = "its test is not one such as `pp512` or `tg128 @ d4096`. Correct or remove the row";
-        Self::parse(row.cell(column(grid))).ok_or_else(|| unknown.into())
+        let mut test = Self::parse(row.cell(column(grid))).ok_or(unknown)?;
+        let numbers = grid.numbers(&[]);
+        let beside = |names: &[&str], sign| numbers.count(row.cell(grid.column(names)).trim_start_matches(sign));
+        if test.depth == 0 {
+            test.depth = beside(&DEPTH, 'd')?.unwrap_or(0);
+        }
+        test.requests = test.requests.or(beside(&REQUESTS, 'c')?);
+        Ok(test)
     }
 }
 
 pub fn column(grid: &Grid) -> Option<usize> {
     grid.column(&["test", "test_name"])
+}
+
+pub fn holds(grid: &Grid, place: usize) -> Holds {
+    const RESULTS: [&str; 6] = ["ttfr", "ttft", "est_ppt", "t_s_", "peak", "stddev"];
+    let name = grid.names[place].as_str();
+    if SPEED_UNITS.iter().chain(&RESULTS).any(|word| name.contains(word)) {
+        Holds::Result
+    } else if Some(place) <= column(grid) || is_of_test(name) || KEYS.iter().any(|(short, _)| *short == name) {
+        Holds::Place
+    } else {
+        Holds::Unknown
+    }
+}
+
+/// Whether the column is a part of the test's name.
+pub fn is_of_test(name: &str) -> bool {
+    DEPTH.contains(&name) || REQUESTS.contains(&name) || ["test", "test_name"].contains(&name)
 }
 
 pub fn is_header(grid: &Grid) -> bool {
@@ -83,8 +112,8 @@ pub fn is_a_tools(grid: &Grid) -> bool {
 
 /// More than one where builds or machines are set side by side, as in `t/s (main)` and `t/s (PR)`.
 pub fn speed_columns(grid: &Grid) -> Vec<usize> {
-    const OTHERS: [&str; 12] =
-        ["peak", "req", "speedup", "delta", "δ", "diff", "ratio", "%", "std", "/w", "per ", "gain"];
+    const OTHERS: [&str; 13] =
+        ["peak", "req", "speedup", "delta", "δ", "diff", "ratio", "%", "std", "/w", "per ", "gain", "_err"];
     let is_speed = |name: &str| {
         SPEED_UNITS.iter().any(|unit| name.contains(unit)) && !OTHERS.iter().any(|word| name.contains(word))
     };

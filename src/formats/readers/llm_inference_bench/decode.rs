@@ -10,6 +10,7 @@ use crate::formats::json::{Count, Flag, Number, Words, or_empty};
 use crate::formats::limits::check_grid;
 use crate::formats::summary::Summary;
 use crate::formats::verdict::{judge, needs_more_cache, no_speed};
+use crate::model::engine::sglang_acceptance;
 use crate::model::{
     Counts, Figures, Load, Measurement, Metric, Outcome, Phase, Positive, Seconds, Statistic, Text, Tokens, human,
 };
@@ -78,13 +79,13 @@ pub fn measurements(
     machine: &Machine,
     log: &Log,
 ) -> Result<Vec<Measurement>, String> {
-    let sustained = results.iter().map(|cell| cell.measurement(metadata.phase(), metadata, machine));
+    let sustained = results.iter().map(|cell| cell.measurement(metadata.phase(), metadata, machine, log));
     let mut found = sustained.collect::<Result<Vec<_>, _>>()?;
     if !metadata.has_no_grid() {
         found.extend(absent(&found, metadata, log)?);
     }
     for cell in bursts {
-        found.push(cell.measurement(Phase::EndToEnd, metadata, machine)?);
+        found.push(cell.measurement(Phase::EndToEnd, metadata, machine, log)?);
     }
     Ok(found)
 }
@@ -117,7 +118,7 @@ fn shortfall(metadata: &Metadata, context: Tokens, requests: u32) -> Option<Text
 }
 
 impl Cell {
-    fn measurement(&self, phase: Phase, metadata: &Metadata, machine: &Machine) -> Result<Measurement, String> {
+    fn measurement(&self, phase: Phase, metadata: &Metadata, machine: &Machine, log: &Log) -> Result<Measurement, String> {
         let (Some(context), Some(requests)) = (self.context_tokens.tokens(), self.concurrency.nonzero()) else {
             return Err("one of its cells lacks `context_tokens` or `concurrency`. Complete or remove that cell".into());
         };
@@ -131,7 +132,7 @@ impl Cell {
             Some(SKIPPED) => Outcome::NotRun(Text::new("skipped during the test")),
             _ if self.iterations_run.0 == Some(0) => Outcome::NotRun(Text::new("skipped in every repetition")),
             None if self.failure_reason.get().is_none() && self.errors().is_none() => no_speed(),
-            _ => self.failure().map_or_else(|| self.judged(self.figures(metadata, machine), requests), Outcome::Failed),
+            _ => self.failure().map_or_else(|| self.judged(self.figures(metadata, machine, log), requests), Outcome::Failed),
         };
         let remarks = outcome.figures().map(|figures| self.remarks(&outcome, figures, machine)).unwrap_or_default();
         Ok(Measurement { remarks, ..Measurement::new(phase, Some(context), Load::AtOnce(requests), outcome) })
@@ -190,7 +191,7 @@ impl Cell {
         self.output_tps_per_user_p50.0.is_none() && self.measurement_seconds.0.is_none()
     }
 
-    fn figures(&self, metadata: &Metadata, machine: &Machine) -> Figures {
+    fn figures(&self, metadata: &Metadata, machine: &Machine, log: &Log) -> Figures {
         let counts = Counts {
             avg_active: self.avg_running_reqs.to(Positive::new),
             completed: self.completed_request_count.rounded(),
@@ -209,7 +210,7 @@ impl Cell {
             )
             .with(Metric::POWER, machine.watts(&self.hardware_summary));
         figures.set_spread(Metric::TOTAL, self.aggregate_tps_stdev.0, self.iterations_run.0);
-        self.add_speculation(&mut figures, metadata);
+        self.add_speculation(&mut figures, metadata, log);
 
         let mut add = |metric, scale, [mean, median, p90, p99]: [Number; 4]| {
             Summary { mean, median: Number(median.positive()), p90, p99, ..Summary::default() }.add_to(
@@ -254,11 +255,14 @@ impl Cell {
 
     /// Both figures are 0 without speculative decoding. For vLLM, early versions write a running count of tokens as the
     /// rate, and until they count drafts, they leave the model's own token out of the length.
-    fn add_speculation(&self, figures: &mut Figures, metadata: &Metadata) {
+    fn add_speculation(&self, figures: &mut Figures, metadata: &Metadata, log: &Log) {
         let is_vllm = metadata.engine.is("vllm");
-        if !(is_vllm && self.is_early()) {
-            figures.set(Metric::ACCEPTANCE, self.server_spec_accept_rate.positive().map(|share| share * 100.0));
+        let mut share = self.server_spec_accept_rate.positive().filter(|_| !(is_vllm && self.is_early()));
+        if metadata.engine.is("sglang") {
+            let length = self.server_spec_accept_length.positive();
+            share = share.and_then(|rate| sglang_acceptance(log.engine_version.as_deref(), rate, length));
         }
+        figures.set(Metric::ACCEPTANCE, share.map(|share| share * 100.0));
         if !is_vllm || self.counted_drafts() {
             figures.set(Metric::ACCEPTANCE_LENGTH, self.server_spec_accept_length.0);
         }

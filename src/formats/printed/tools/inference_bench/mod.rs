@@ -15,7 +15,9 @@ pub use title::Titles;
 
 use crate::formats::printed::found::FoundGrid;
 use crate::formats::printed::grid::Grid;
-use crate::formats::printed::outline::{Section, naming_words};
+use crate::formats::printed::between::naming_words;
+use crate::formats::printed::outline::Section;
+use crate::formats::printed::unknown::Holds;
 use crate::formats::printed::table::{Printout, Rows, Skipped};
 use crate::model::{Measurement, Metric, Outcome, Status, Text};
 
@@ -29,6 +31,18 @@ pub fn is_matrix_header(grid: &Grid) -> bool {
     let is_corner = matches!(sides[..], ["ctx" | "context", "conc" | "concurrency"])
         || (grid.drawn_width.is_some() && sides == ["conc"]);
     is_corner && loads.iter().any(|name| cells::load(name).is_some())
+}
+
+pub fn holds(grid: &Grid, column: usize) -> Holds {
+    const RESULTS: [&str; 7] = ["tok", "ttft", "prefill", "pcie", "power", "gpu util", "cached"];
+    let name = grid.names[column].as_str();
+    if column == 0 || ["ctx", "context"].contains(&name) {
+        Holds::Place
+    } else if grid.drawn_width.is_some() || cells::load(name).is_some() || name == "n" || RESULTS.iter().any(|word| name.contains(word)) {
+        Holds::Result
+    } else {
+        Holds::Unknown
+    }
 }
 
 /// The first of the two lines that a narrow terminal makes of a header.
@@ -71,7 +85,12 @@ impl Sessions {
                 return printout.skipped.push(Skipped::new(found.line, reason));
             }
         };
-        let same = self.0.iter_mut().rev().take(FARTHEST).find(|test| test.is_of(&found.section, &session));
+        let mut alike: Vec<_> = self.0.iter_mut().rev().take(FARTHEST).filter(|test| test.is_of(&found.section, &session)).collect();
+        // The tool writes between its own tables. Prose may tell of another setup, unless the table only adds to one.
+        let only_adds = alike.len() == 1 && alike[0].cells.fields.keys().eq(cells.fields.keys());
+        let is_certain = matches!(titles, Titles::Printed(_)) || only_adds;
+        alike.retain(|test| is_certain || test.section.serial == found.section.serial);
+        let same = alike.into_iter().next();
         match same.filter(|test| test.agrees_with(&cells)) {
             Some(test) => test.add(cells),
             None => self.0.push(Test { line: found.line, section: found.section, session, cells }),

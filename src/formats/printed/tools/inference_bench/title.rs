@@ -41,7 +41,7 @@ impl Titles {
 
 fn content(titles: &[String], unit_means_total: bool) -> Option<Content> {
     const LONGEST: usize = 120;
-    let mut is_speed = false;
+    let (mut is_speed, mut is_decode) = (false, false);
     for title in titles.iter().filter(|title| title.len() <= LONGEST).map(|title| title.to_lowercase()) {
         let words: Vec<&str> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let phrase = format!(" {} ", words.join(" "));
@@ -59,7 +59,7 @@ fn content(titles: &[String], unit_means_total: bool) -> Option<Content> {
             Content::Total
         } else if is_each && !says("latency") {
             Content::PerRequest
-        } else if says("prefill") && !says("decode") {
+        } else if says("prefill") && !says("decode") && !is_decode {
             Content::Other
         } else if has_unit || is_speed {
             // An outer heading may yet say whose speed it is.
@@ -67,12 +67,13 @@ fn content(titles: &[String], unit_means_total: bool) -> Option<Content> {
             continue;
         } else if says("ttft") && says("ms,s,seconds") && !says("p90,p95,p99") {
             Content::Ttft(if says("ms") { 1e-3 } else { 1.0 })
-        } else if says("latency,itl,ttft,accept,power") {
+        } else if says("latency,itl,ttft") || (says("accept,power") && !is_decode) {
             Content::Other
         } else {
+            is_decode |= says("decode");
             continue;
         };
         return Some(if is_speed && content == Content::Other && !has_unit { Content::Total } else { content });
     }
-    (is_speed && unit_means_total).then_some(Content::Total)
+    ((is_speed || is_decode) && unit_means_total).then_some(Content::Total)
 }

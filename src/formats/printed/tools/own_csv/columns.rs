@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::formats::printed::grid::{Grid, Separator};
+use crate::formats::printed::unknown::ASIDES;
 use crate::model::{Metric, key};
 
 const COUNTS: [&str; 6] =
@@ -13,8 +14,6 @@ const WORDS: [&str; 8] = ["run", "title", "date", "phase", "status", "means", "r
 const PARAMETERS: [&str; 10] =
     ["model", "quantization", "gpu", "gpu_count", "cpu", "engine", "engine_version", "backend", "tool", "workload"];
 const ALIASES: [(&str, &str); 2] = [("context", "context_tokens"), ("rate", "request_rate")];
-/// People add these for themselves.
-const ASIDES: [&str; 4] = ["note", "notes", "comment", "comments"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Holds {

@@ -12,11 +12,13 @@ use columns::{Column, Holds};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::formats::dates::Dates;
 use crate::formats::part::Part;
 use crate::formats::printed::found::FoundGrid;
 use crate::formats::printed::grid::{Grid, Row, SUMMARY, Separator};
 use crate::formats::printed::numbers::{Custom, Digits};
 use crate::formats::printed::table::{Printout, Rows, Skipped};
+use crate::formats::printed::unknown::{ASIDES, merged_cell, merged_cell_reason, sets_apart};
 use crate::formats::unknown::{Field, classify};
 use crate::model::{Date, Detail, Param, Phase, Text, key};
 
@@ -29,13 +31,22 @@ struct Entry<'a> {
 }
 
 pub fn read(found: &FoundGrid, printout: &mut Printout) {
-    if let Err(skipped) = try_read(found, printout) {
+    let columns = columns::of(&found.content);
+    // In another tool's CSV, a total often counts the prompt too.
+    let is_foreign = columns.iter().any(|column| column.holds == Holds::Unknown);
+    if is_foreign && !columns::has(&columns, "phase") && !columns::has(&columns, "context_tokens") {
+        let reason = "the table does not say what its speeds are. Add a column `phase`: prefill, decode or end_to_end";
+        return printout.skipped.push(Skipped::new(found.line, reason));
+    }
+    let before = printout.skipped.len();
+    if let Err(skipped) = try_read(found, columns, printout) {
         printout.skipped.push(skipped);
     }
+    printout.skipped[before..].iter_mut().for_each(|skipped| skipped.is_damage = !found.content.rows.is_empty());
 }
 
-fn try_read(found: &FoundGrid, printout: &mut Printout) -> Result<(), Skipped> {
-    let (grid, columns) = (&found.content, columns::of(&found.content));
+fn try_read(found: &FoundGrid, columns: Vec<Column>, printout: &mut Printout) -> Result<(), Skipped> {
+    let grid = &found.content;
     check_header(&columns).map_err(|reason| Skipped::new(found.line, reason))?;
     let (entries, digits) = entries(grid, &columns)?;
     let digits = Arc::new(digits);
@@ -43,20 +54,16 @@ fn try_read(found: &FoundGrid, printout: &mut Printout) -> Result<(), Skipped> {
         return Err(Skipped::new(found.line, "the table has no rows. Add one for each measurement"));
     }
     let unknown = (0..columns.len()).filter(|place| columns[*place].holds == Holds::Unknown);
-    let settings: Vec<usize> = unknown.clone().filter(|place| sets_apart(&entries, &columns[*place], *place)).collect();
-    let is_identity = |place: &usize| {
-        let Column { key, holds } = &columns[*place];
-        *holds == Holds::Parameter || key == "run" || key == "title" || settings.contains(place)
-    };
-    let identity: Vec<usize> = (0..columns.len()).filter(is_identity).collect();
+    let identity = identity(grid, &columns, &Vec::from_iter(entries.iter().map(|entry| entry.row)))?;
     let (mut runs, mut places) = (Vec::<Vec<&Entry>>::new(), HashMap::new());
     for entry in &entries {
-        let cells: Vec<&str> = identity.iter().map(|place| entry.row.cell(Some(*place))).collect();
-        let place = *places.entry((entry.block, cells)).or_insert(runs.len());
+        let place = *places.entry((entry.block, entry.row.cells_at(&identity))).or_insert(runs.len());
         runs.resize_with(runs.len().max(place + 1), Vec::new);
         runs[place].push(entry);
     }
-    let described = runs.iter().map(|run| describe(run, &columns, &identity)).collect::<Result<Vec<_>, _>>()?;
+    let dated = columns.iter().position(|column| column.key == "date" && column.holds == Holds::Words);
+    let dates = Dates::of(entries.iter().map(|entry| entry.row.cell(dated)));
+    let described = runs.iter().map(|run| describe(run, &columns, &identity, (dated, &dates))).collect::<Result<Vec<_>, _>>()?;
     let assumed = "The table does not name its phase, so its speeds are taken as sustained decode.";
     let caveats = Vec::from_iter((!columns::has(&columns, "phase")).then_some(assumed));
     for (run, description) in runs.iter().zip(described) {
@@ -68,8 +75,7 @@ fn try_read(found: &FoundGrid, printout: &mut Printout) -> Result<(), Skipped> {
         let Some(table) = printout.add(line, &found.section, rows, Arc::clone(&digits)) else {
             continue;
         };
-        table.is_own_csv = description.name.is_some();
-        table.heading.clone_from(&description.name);
+        table.export_of.clone_from(&description.name);
         table.parts.iter_mut().for_each(|part| description.apply(part));
     }
     let summary = grid.rows.iter().find(|row| row.is_summary());
@@ -90,13 +96,6 @@ fn check_header(columns: &[Column]) -> Result<(), String> {
     let mut read = columns.iter().filter(|column| ![Holds::Nothing, Holds::Unknown].contains(&column.holds));
     if let Some(Column { key, .. }) = read.find(|column| !seen.insert(&column.key)) {
         return Err(format!("the column `{}` comes twice. Remove one", Text::message(key)));
-    }
-    // In another tool's CSV, a total often counts the prompt too.
-    let is_foreign = columns.iter().any(|column| column.holds == Holds::Unknown);
-    if is_foreign && !columns::has(columns, "phase") && !columns::has(columns, "context_tokens") {
-        return Err(
-            "the table does not say what its speeds are. Add a column `phase`: prefill, decode or end_to_end".into()
-        );
     }
     Ok(())
 }
@@ -133,15 +132,34 @@ fn entries<'a>(grid: &'a Grid, columns: &[Column]) -> Result<(Vec<Entry<'a>>, Di
     Ok((entries, numbers.digits))
 }
 
-/// Whether rows of one cell differ in a column that we do not know, so that they may be no repeats.
-fn sets_apart(entries: &[Entry], column: &Column, place: usize) -> bool {
-    let mut first = HashMap::new();
-    entries.iter().any(|entry| {
-        let cell =
-            ["phase", "context_tokens", "concurrency", "request_rate"].map(|key| entry.measurement[key].to_string());
-        let value = entry.row.cell(Some(place));
-        *first.entry(cell).or_insert(value) != value && !matches!(classify(&column.key, value), Field::OfOneCell)
-    })
+/// The columns in which the rows of one run are equal.
+fn identity(grid: &Grid, columns: &[Column], rows: &[&Row]) -> Result<Vec<usize>, Skipped> {
+    let of = |keys: &[&str]| Vec::from_iter((0..columns.len()).filter(|place| keys.contains(&columns[*place].key.as_str())));
+    let is_named = |column: &Column| column.holds == Holds::Parameter || column.key == "run" || column.key == "title";
+    let mut identity = Vec::from_iter((0..columns.len()).filter(|place| is_named(&columns[*place])));
+    let places = [of(&["phase", "context_tokens", "concurrency", "request_rate"]), identity.clone()].concat();
+    identity.extend((0..columns.len()).filter(|place| {
+        let Column { key, holds } = &columns[*place];
+        let is_aside = *holds == Holds::Nothing && ASIDES.contains(&key.as_str());
+        (*holds == Holds::Unknown || is_aside) && sets_apart(rows, &places, *place, key)
+    }));
+    identity.sort_unstable();
+
+    // An export leaves cells empty on purpose, and names each run.
+    let (names, models) = (of(&["run"]), of(&["run", "model"]));
+    let is_export = names.iter().any(|name| rows.iter().all(|row| !row.cell(Some(*name)).is_empty()));
+    let unnamed = models.iter().find_map(|column| {
+        let is_empty = |row: &&&Row| row.cell(Some(*column)).is_empty();
+        Some((*rows.iter().skip_while(is_empty).find(is_empty)?, *column))
+    });
+    let settings = Vec::from_iter(identity.iter().copied().filter(|place| columns[*place].holds != Holds::Nothing));
+    let merged = unnamed.or_else(|| merged_cell(rows, &settings)).or_else(|| {
+        merged_cell(rows, &places).filter(|(_, column)| columns[*column].key != "request_rate")
+    });
+    match merged.filter(|_| !is_export) {
+        Some((row, column)) => Err(Skipped::new(row.line, merged_cell_reason(&grid.titles[column]))),
+        None => Ok(identity),
+    }
 }
 
 /// What the rows of a run say about it.
@@ -156,7 +174,7 @@ struct Description {
     private: u64,
 }
 
-fn describe(run: &[&Entry], columns: &[Column], identity: &[usize]) -> Result<Description, Skipped> {
+fn describe(run: &[&Entry], columns: &[Column], identity: &[usize], (dated, dates): (Option<usize>, &Dates)) -> Result<Description, Skipped> {
     let mut description = Description::default();
     let wrong = |row: &Row, key: &str, expected: &str| {
         Skipped::new(row.line, format!("in column `{}`, the cell must be {expected}", Text::message(key)))
@@ -168,7 +186,7 @@ fn describe(run: &[&Entry], columns: &[Column], identity: &[usize]) -> Result<De
             _ if cell.is_empty() => continue,
             (Holds::Words, "run") => description.name = Text::line(cell),
             (Holds::Words, _) => description.title = Text::line(cell),
-            (Holds::Unknown, _) if !matches!(classify(key, cell), Field::Public) => {
+            (Holds::Unknown | Holds::Nothing, _) if !matches!(classify(key, cell), Field::Public) => {
                 description.private = description.private.wrapping_add(xxh3_64(cell.as_bytes()));
                 continue;
             }
@@ -177,9 +195,8 @@ fn describe(run: &[&Entry], columns: &[Column], identity: &[usize]) -> Result<De
         }
         description.facts.extend(Detail::new(key, cell));
     }
-    let dates = columns.iter().position(|column| column.key == "date" && column.holds == Holds::Words);
-    for row in run.iter().map(|entry| entry.row).filter(|row| !row.cell(dates).is_empty()) {
-        let date = Date::parse(row.cell(dates)).ok_or_else(|| wrong(row, "date", "a date such as 2026-02-10"))?;
+    for row in run.iter().map(|entry| entry.row).filter(|row| !row.cell(dated).is_empty()) {
+        let date = dates.read(row.cell(dated)).map_err(|reason| Skipped::new(row.line, format!("in column `date`, {reason}")))?;
         description.date = description.date.max(Some(date));
     }
     Ok(description)
