@@ -45,7 +45,13 @@ fn results(bytes: &[u8]) {
 /// Each table is a copy of itself, and what the tables give can be written and read again.
 fn printed(bytes: &[u8]) {
     let name = if bytes.len().is_multiple_of(2) { "a.md" } else { "a.log" };
-    let Ok(printout) = formats::printed::read(bytes, name) else { return };
+    [formats::printed::read(bytes, name), formats::printed::read_server_log(bytes)]
+        .into_iter()
+        .flatten()
+        .for_each(tables);
+}
+
+fn tables(printout: formats::printed::Printout) {
     for (table, part) in printout.tables.iter().flat_map(|table| table.parts.iter().map(move |part| (table, part))) {
         let own = formats::printed::Recorded { run: &part.run, digits: Some(&table.digits) };
         let mut index = formats::printed::SpeedIndex::default();

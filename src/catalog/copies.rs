@@ -10,9 +10,9 @@ use super::find::FoundFile;
 use super::slug;
 use crate::formats;
 use crate::formats::printed::{Printout, Recorded, SpeedIndex, Table};
-use crate::model::{Phase, Run};
+use crate::model::{Metric, Phase, Run};
 
-/// A table that was left out, in whole or in part, because its results count already.
+/// A table that was left out, in whole or in part, or a JSON file without its `line`, because its results count already.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Copy {
     pub path: PathBuf,
@@ -23,6 +23,8 @@ pub struct Copy {
 /// Of two runs with the same figures, the one that ranks higher is the original.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank<'a> {
+    /// The JSON of `vllm bench throughput` has none, but its log does.
+    has_output_speed: bool,
     is_json: bool,
     /// 0 for the export of a text file, which is known by the fingerprints in its addresses, and 1 for another.
     nearness_to_tool: u8,
@@ -42,8 +44,8 @@ struct PrintedRun<'a> {
 
 /// Both lists are in path order.
 pub fn remove(texts: &mut [(&FoundFile, Printout)], json: &[&FoundFile]) -> Vec<Copy> {
-    let originals = originals(texts, json);
-    let (mut copies, mut originals) = (Vec::new(), originals.into_iter());
+    let mut copies = Vec::new();
+    let mut originals = originals(texts, json, &mut copies).into_iter();
     for (file, Printout { tables, .. }) in texts {
         for Table { parts, line, .. } in &mut *tables {
             parts.retain(|_| {
@@ -59,8 +61,8 @@ pub fn remove(texts: &mut [(&FoundFile, Printout)], json: &[&FoundFile]) -> Vec<
     copies
 }
 
-/// For each run of the texts, the file of which it is a copy.
-fn originals(texts: &[(&FoundFile, Printout)], json: &[&FoundFile]) -> Vec<Option<PathBuf>> {
+/// For each run of the texts, the file of which it is a copy. Adds the JSON files that a text makes needless.
+fn originals(texts: &[(&FoundFile, Printout)], json: &[&FoundFile], copies: &mut Vec<Copy>) -> Vec<Option<PathBuf>> {
     let (mut index, mut printed) = (SpeedIndex::default(), Vec::new());
     for (file, Printout { tables, .. }) in texts {
         let is_address = |table: &Table| table.export_of.as_deref().is_some_and(slug::ends_in_fingerprint);
@@ -81,13 +83,23 @@ fn originals(texts: &[(&FoundFile, Printout)], json: &[&FoundFile]) -> Vec<Optio
         let is_lower = |(run, _): &(usize, usize)| printed[*run].rank < rank && printed[*run].rank.path != rank.path;
         Vec::from_iter(index.held_by(other).into_iter().filter(is_lower))
     };
-    let by_texts = printed.par_iter().map(|own| (own.rank, outranked(Recorded { run: own.run, digits: Some(&own.table.digits) }, own.rank)));
+    let by_texts = printed
+        .par_iter()
+        .map(|own| (own.rank, outranked(Recorded { run: own.run, digits: Some(&own.table.digits) }, own.rank)));
     // Reading these a second time spares a folder without tables from keeping its figures.
     let by_json = json.par_iter().map(|file| {
-        let rank = Rank { is_json: true, ..Rank::of(&file.path, &Run::default()) };
         let parts = formats::read_file(&file.path).unwrap_or_default().parts;
-        (rank, parts.iter().flat_map(|part| outranked(Recorded { run: &part.run, digits: None }, rank)).collect())
+        let has_output_speed = parts.iter().any(|part| has_output_speed(&part.run));
+        let rank = Rank { is_json: true, has_output_speed, ..Rank::of(&file.path, &Run::default()) };
+        let runs = || parts.iter().map(|part| Recorded { run: &part.run, digits: None });
+        let is_one_cell = runs().map(|own| own.run.measurements.len()).eq([1]);
+        let logs = runs().filter(|_| is_one_cell && !has_output_speed).flat_map(|own| index.held_by(own));
+        let log = logs.map(|(run, _)| printed[run].rank).filter(|log| *log > rank).max();
+        let copy = log.map(|log| Copy { path: file.path.clone(), line: None, original: log.path.0.into() });
+        ((rank, runs().flat_map(|own| outranked(own, rank)).collect()), copy)
     });
+    let (by_json, needless): (Vec<_>, Vec<_>) = by_json.unzip();
+    copies.extend(needless.into_iter().flatten());
     let mut holders = vec![BTreeMap::<&Path, (Rank, HashSet<usize>)>::new(); printed.len()];
     for (rank, held) in by_texts.chain(by_json).collect::<Vec<(Rank, Vec<_>)>>() {
         for (run, cell) in held {
@@ -110,6 +122,7 @@ fn originals(texts: &[(&FoundFile, Printout)], json: &[&FoundFile]) -> Vec<Optio
 impl<'a> Rank<'a> {
     fn of(path: &'a Path, run: &Run) -> Self {
         Self {
+            has_output_speed: has_output_speed(run),
             is_json: false,
             nearness_to_tool: 2,
             facts: run.setup.iter().count() + usize::from(run.date.is_some()),
@@ -139,6 +152,10 @@ impl<'a> PrintedRun<'a> {
         let is_row = matches!(&self.run.measurements[..], [cell] if cell.phase != Phase::EndToEnd && cell.outcome.counts().1.is_none());
         is_row && self.table.export_of.is_none()
     }
+}
+
+fn has_output_speed(run: &Run) -> bool {
+    run.measurements.iter().filter_map(|cell| cell.outcome.figures()).any(|figures| figures.has(Metric::TOTAL))
 }
 
 fn are_namesakes(own: &Path, other: &Path) -> bool {

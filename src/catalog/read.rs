@@ -42,6 +42,13 @@ fn contents(path: &Path, source: &Source) -> Result<Contents, ReadError> {
             contents => return contents,
         },
     };
+    // A server's log is read only when it is named.
+    let printout = match (printout, source) {
+        (Ok(printout), _) if !printout.tables.is_empty() || !printout.skipped.is_empty() => Ok(printout),
+        (Ok(_), Source::Piped(bytes)) => printed::read_server_log(&bytes[..]),
+        (Ok(_), _) => printed::read_server_file(path),
+        (error, _) => error,
+    };
     let Printout { tables, skipped, warnings } = match printout {
         Err(_) if is_meant_as_json => return Err(not_json),
         printout => printout?,

@@ -59,7 +59,9 @@ fn spelt(cell: &str, is_day_first: bool) -> Option<Date> {
     let number = |word: &str| word.parse::<usize>().ok();
     let (year, month, day) = match words[..] {
         [all] if all.len() == 8 && all.is_ascii() => (&all[..4], number(&all[4..6])?, &all[6..]),
-        [year, month, day] if year.len() == 4 && number(year).is_some() => (year, month_of(month).or(number(month))?, day),
+        [year, month, day] if year.len() == 4 && number(year).is_some() => {
+            (year, month_of(month).or(number(month))?, day)
+        }
         [.., month, day, year] if month_of(month).is_some() => (year, month_of(month)?, day),
         [.., day, month, year] if month_of(month).is_some() => (year, month_of(month)?, day),
         // Some write `26-02-10` for the year 2026.

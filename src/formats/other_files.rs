@@ -10,7 +10,6 @@ const KINDS: &[(&[&str], &str)] = &[
     (&["results", "n-shot"], "an accuracy run of lm-evaluation-harness"),
     (&["error_type", "bench_overrides"], "the note of a failed step in a vLLM sweep"),
     (&["model_id", "num_prompts", "request_throughput"], "a vLLM run without output tokens, such as an embedding test"),
-    (&["elapsed_time", "tokens_per_second"], "an offline `vllm bench throughput` run; use `vllm bench serve`"),
     (&["avg_latency", "latencies"], "an offline `vllm bench latency` run; use `vllm bench serve`"),
     (&["benchmark", "model", "metric"], "vLLM's copy of a result for the PyTorch dashboard"),
     (&["input_config", "timeslices"], "AIPerf's time slices; the result is in profile_export_aiperf.json"),

@@ -9,6 +9,7 @@ const BEYOND_BELIEF: f64 = 1e9;
 pub fn judge(figures: Figures) -> Outcome {
     let failed = figures.counts.failed.unwrap_or(0);
     let names = ["total speed", "per-request speed", "TTFT", "time between tokens"].into_iter().zip(Metric::BASIC);
+    let names = names.chain([("combined speed", Metric::COMBINED)]);
     let mut stated = names.filter_map(|(name, metric)| Some((name, figures.value(metric)?, metric.unit()))).peekable();
     if stated.peek().is_none() {
         return Outcome::Failed(match failed {

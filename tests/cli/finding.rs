@@ -141,7 +141,7 @@ fn markdown_beside_a_result_is_its_notes_unless_it_is_the_result() {
 }
 
 #[test]
-fn a_copy_in_the_same_folder_counts_once_and_json_wins() {
+fn a_copy_in_any_folder_counts_once_and_json_wins() {
     let project = project(&[
         ("z.json", served(1024, 4, 100.123).to_string()),
         ("a.log", block(4, 100.123)),
@@ -151,8 +151,8 @@ fn a_copy_in_the_same_folder_counts_once_and_json_wins() {
         ("one-equal-row.md", table(900.5, 35.25)),
         ("elsewhere/b.txt", table(900.5, 31.25)),
     ]);
-    assert_eq!(sources(&project), ["README.md", "b.txt", "elsewhere/b.txt", "one-equal-row.md", "z.json"]);
-    assert_eq!(project.rows("results").len(), 9);
+    assert_eq!(sources(&project), ["README.md", "b.txt", "one-equal-row.md", "z.json"]);
+    assert_eq!(project.rows("results").len(), 7);
 }
 
 #[test]

@@ -13,12 +13,18 @@ const MOST_DEVICES: usize = 64;
 pub enum Fact {
     /// `3c585b3 (6000)`, in either order.
     Build,
+    /// `b6000-3c585b3`
+    BuildTag,
     /// `n_kv_max = 1024, n_batch = 2048`
     Options,
     ModelFile,
     ModelName,
     ModelQuantization,
+    /// The 33 of `offloaded 33/49 layers to GPU`.
+    GpuLayers,
     OllamaModel,
+    /// `version=0.11.0, model='a/b', dtype=torch.bfloat16`
+    VllmEngine,
     BenchyVersion,
     BenchyDate,
     /// The first word of what follows `Traffic request rate:`, and so on.
@@ -90,6 +96,12 @@ impl Above {
         self.command.as_deref().filter(|_| std::mem::take(&mut self.is_command_new))
     }
 
+    pub fn forget_model(&mut self) {
+        self.facts.retain(|fact, _| {
+            ![Fact::ModelFile, Fact::ModelName, Fact::ModelQuantization, Fact::GpuLayers].contains(fact)
+        });
+    }
+
     pub fn forget_command(&mut self) {
         self.command = None;
     }
@@ -116,7 +128,17 @@ pub fn fact(line: &str) -> Option<(Fact, &str)> {
     let build = || starting("build:").or_else(|| assigned("main: build")).filter(|build| build.contains('('));
     let file = || Some(after(after(line, "loaded meta data with")?, " from ")?.rsplit_once(" (version")?.0);
     let date = || Some(starting("date:")?.split_once("| latency mode")?.0.trim());
+    // The banner of later versions of llama-cli.
+    let aligned = |name| starting(name)?.strip_prefix(": ").filter(|_| line.contains("   : "));
+    let tag = || after(line, "build_info:").or_else(|| aligned("build")).filter(|tag| tag.starts_with('b'));
+    let loaded = || after(line, "loading model '").and_then(|rest| rest.strip_suffix('\''));
+    let layers = || Some(after(line.strip_suffix(" layers to GPU")?, ": offloaded ")?.split_once('/')?.0);
     (build().map(|build| (Fact::Build, build)))
+        .or_else(|| Some((Fact::BuildTag, tag()?)))
+        .or_else(|| {
+            Some((Fact::ModelFile, loaded().or_else(|| aligned("model").filter(|file| file.ends_with(".gguf")))?))
+        })
+        .or_else(|| Some((Fact::GpuLayers, layers()?)))
         .or_else(|| Some((Fact::Options, &line[line.find("n_kv_max = ")?..])))
         .or_else(|| Some((Fact::ModelFile, file()?)))
         .or_else(|| Some((Fact::ModelName, assigned(": general.name")?)))
@@ -142,7 +164,16 @@ fn device(line: &str) -> Option<Device> {
     if let Some((index, rest)) = line.strip_prefix('|').and_then(|row| row.split_once('|')) {
         // SYCL lists each GPU again for OpenCL.
         let (kind, rest) = rest.split_once('|')?;
-        return new("SYCL", index, rest.split('|').next()?).filter(|_| kind.contains(":gpu:") && !kind.contains("opencl"));
+        return new("SYCL", index, rest.split('|').next()?)
+            .filter(|_| kind.contains(":gpu:") && !kind.contains("opencl"));
+    }
+    if let Some((id, rest)) =
+        after(line, "  - ").filter(|_| line.ends_with("MiB free)")).and_then(|rest| rest.split_once(": "))
+    {
+        let backends = [("CUDA", "CUDA"), ("ROCm", "ROCm"), ("Vulkan", "Vulkan"), ("SYCL", "SYCL"), ("MTL", "Metal")];
+        let (index, backend) =
+            backends.into_iter().find_map(|(start, backend)| Some((id.strip_prefix(start)?, backend)))?;
+        return new(backend, index, rest.rsplit_once(" (")?.0);
     }
     let (index, rest) = after(line, "Device ")?.split_once(": ")?;
     let (name, details) = rest.split_once(", ")?;

@@ -25,10 +25,10 @@ const AFTER_A_CELL: &str = "concurrent users clients requests req qps rps";
 
 /// How the lines start in which a benchmark reports its progress.
 #[rustfmt::skip]
-const CHATTER: [&str; 19] = [
+const CHATTER: [&str; 20] = [
     "output tokens", "average concurrency", "completed requests", "concurrency ratio", "endpoint is",
     "generated tokens", "input token", "measurement duration", "minimum concurrency", "output throughput",
-    "output token throughput", "peak concurrency", "peak output throughput", "sampling input_len", "server ready",
+    "output token throughput", "peak concurrency", "peak output throughput", "running warmup", "sampling input_len", "server ready",
     "starting initial single", "starting main benchmark", "steady-state result", "warmup completed",
 ];
 

@@ -8,9 +8,14 @@ pub enum Program {
     Benchy,
     Serving,
     Ollama,
+    LlamaCli,
+    LlamaServer,
+    MlxBenchmark,
+    MlxGenerate,
+    Throughput,
 }
 
-const PROGRAMS: [(&str, Program); 9] = [
+const PROGRAMS: [(&str, Program); 18] = [
     ("llama-benchy", Program::Benchy),
     ("llama-bench", Program::LlamaCpp),
     ("batched-bench", Program::LlamaCpp),
@@ -20,6 +25,15 @@ const PROGRAMS: [(&str, Program); 9] = [
     ("bench_serving", Program::Serving),
     ("sglang.benchmark.serving", Program::Serving),
     ("ollama run", Program::Ollama),
+    ("llama-cli", Program::LlamaCli),
+    ("llama-completion", Program::LlamaCli),
+    ("llama-server", Program::LlamaServer),
+    ("mlx_lm.benchmark", Program::MlxBenchmark),
+    ("mlx_lm benchmark", Program::MlxBenchmark),
+    ("mlx_lm.generate", Program::MlxGenerate),
+    ("mlx_lm generate", Program::MlxGenerate),
+    ("bench throughput", Program::Throughput),
+    ("benchmark_throughput", Program::Throughput),
 ];
 pub const UNFIT_COMMAND: &str =
     "the command above does not fit this result, and was not used. Give each result its own command, or none";
@@ -42,10 +56,15 @@ impl Command {
     pub fn parse(line: &str) -> Option<Self> {
         let echo = || line.split_once("Namespace(").or_else(|| line.split_once("Args("));
         if let Some((_, fields)) = line.contains("num_prompts=").then(echo).flatten() {
-            return Some(Self { is_echo: true, words: namespace(fields), ..Self::new(Program::Serving) });
+            return Some(Self::of_fields(fields));
         }
         let (name, program) = PROGRAMS.iter().find(|(name, _)| line.contains(name))?;
         line.match_indices(name).take(3).find_map(|(at, _)| Self::of_arguments(*program, &line[at + name.len()..]))
+    }
+
+    /// From Python's `a=1, b='x'`.
+    pub fn of_fields(fields: &str) -> Self {
+        Self { is_echo: true, words: namespace(fields), ..Self::new(Program::Serving) }
     }
 
     fn new(program: Program) -> Self {

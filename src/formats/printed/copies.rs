@@ -54,7 +54,12 @@ impl<'a> SpeedIndex<'a> {
                 let cells = (&own.run.measurements[*cell], &other.run.measurements[other_cell]);
                 let days = own.run.date.zip(other.run.date);
                 is_same_cell(cells.0, cells.1)
-                    && cells.0.outcome.figures().zip(cells.1.outcome.figures()).is_some_and(|(first, second)| own.agrees(first, other, second))
+                    && cells
+                        .0
+                        .outcome
+                        .figures()
+                        .zip(cells.1.outcome.figures())
+                        .is_some_and(|(first, second)| own.agrees(first, other, second))
                     && days.is_none_or(|(own, other)| own.days_since(other) == 0)
                     && setups_agree(&own.run.setup, &other.run.setup)
             };
@@ -97,7 +102,9 @@ impl Recorded<'_> {
         // Ollama prints its times to the nanosecond, where two requests may well have one speed.
         let is_spelt_out = |(own, their): &(f64, f64)| self.step(*own).or(other.step(*their)).is_none();
         let times = figures.counts.measured.map(f64::from).zip(others.counts.measured.map(f64::from));
-        outputs.is_none_or(|(own, their)| own == their) && times.filter(is_spelt_out).is_none_or(|(own, their)| own == their) && figures.iter().all(is_shared)
+        outputs.is_none_or(|(own, their)| own == their)
+            && times.filter(is_spelt_out).is_none_or(|(own, their)| own == their)
+            && figures.iter().all(is_shared)
     }
 }
 
@@ -110,7 +117,7 @@ fn is_same_cell(cell: &Measurement, other: &Measurement) -> bool {
 }
 
 /// Whether nothing that both record differs. The options of the test are left out, as text seldom tells them.
-pub fn setups_agree(own: &Setup, other: &Setup) -> bool {
+fn setups_agree(own: &Setup, other: &Setup) -> bool {
     // A table describes its model in words, where JSON names a file. It also lists only the GPUs in use.
     let is_described = |setup: &Setup| setup.text(key::MODEL).is_some_and(|model| model.contains(' '));
     let agrees = |param: &Param| {

@@ -62,7 +62,8 @@ fn groups(tables: Vec<Table>, warnings: &mut Vec<String>) -> Result<Vec<Group>, 
                 Joins::Always => true,
             };
             let fits = |place: &usize| has_room(&groups[*place]) && groups[*place].sizes.agree_with(&part.sizes);
-            let place = alike.iter().copied().filter(fits).find(|place| groups[*place].section.serial == section.serial);
+            let place =
+                alike.iter().copied().filter(fits).find(|place| groups[*place].section.serial == section.serial);
             if place.is_none() && table.joins == Joins::UnlessCellsRepeat && alike.iter().any(fits) {
                 parted = parted.or(Some(table.line));
             }

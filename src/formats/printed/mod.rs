@@ -19,6 +19,7 @@ mod paragraph;
 mod regions;
 mod replies;
 mod scan;
+mod server_log;
 mod stream;
 mod table;
 mod tools;
@@ -28,7 +29,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use copies::{Recorded, SpeedIndex, setups_agree};
+pub use copies::{Recorded, SpeedIndex};
 pub use join::parts;
 pub use table::{Printout, Table};
 
@@ -53,12 +54,25 @@ pub fn read(input: impl Read, file_name: &str) -> Result<Printout, ReadError> {
     };
     let mut scanner = scan::Scanner::new(markup);
     stream::feed(input, &mut scanner).map_err(unreadable)?;
-    let holds_secret = scanner.holds_secret;
-    let mut printout = scanner.finish();
+    Ok(warn_of_secret(scanner.holds_secret, scanner.finish()))
+}
+
+/// The requests in a log of llama-server, which [`read`] passes over. Takes input of any size, in bounded memory.
+pub fn read_server_log(input: impl Read) -> Result<Printout, ReadError> {
+    let mut log = server_log::ServerLog::default();
+    stream::feed(input, &mut log).map_err(unreadable)?;
+    Ok(warn_of_secret(log.holds_secret, log.finish()))
+}
+
+pub fn read_server_file(path: &Path) -> Result<Printout, ReadError> {
+    read_server_log(File::open(path).map_err(unreadable)?)
+}
+
+fn warn_of_secret(holds_secret: bool, mut printout: Printout) -> Printout {
     if holds_secret && !printout.tables.is_empty() {
         printout.warnings.push(SECRET_WARNING.into());
     }
-    Ok(printout)
+    printout
 }
 
 fn unreadable(error: io::Error) -> ReadError {

@@ -88,7 +88,10 @@ impl Outline {
         if levels.contains(&level) && line[level..].starts_with(' ') {
             return Some(self.open(level, label.into()));
         }
-        if label.len() > LONGEST_NAME || is_common(label, &[]) || (summary.is_none() && label.contains([':', '|', '│', '<'])) {
+        if label.len() > LONGEST_NAME
+            || is_common(label, &[])
+            || (summary.is_none() && label.contains([':', '|', '│', '<']))
+        {
             return None;
         }
         let bold = marked.trim_end_matches(':').strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));

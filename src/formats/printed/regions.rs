@@ -35,7 +35,11 @@ impl Regions {
             return None;
         }
         let line = self.new_side(line, text)?;
-        let line = if self.comment.is_some() || line.contains("<!--") { self.uncommented(number, line)?.into() } else { Cow::from(line) };
+        let line = if self.comment.is_some() || line.contains("<!--") {
+            self.uncommented(number, line)?.into()
+        } else {
+            Cow::from(line)
+        };
         if line.contains("~~") || line.contains("</") { unstruck(&line).map(Cow::Owned) } else { Some(line) }
     }
 
@@ -79,10 +83,12 @@ fn unstruck(line: &str) -> Option<String> {
     let kept = STRUCK.as_ref()?.replace_all(line, |found: &Captures| {
         let span = found.get(0).map_or(0..0, |span| span.range());
         let struck = found.get(1).or(found.get(2)).map_or("", |struck| struck.as_str());
-        let (before, after) = (line[..span.start].trim_end_matches([' ', '*']), line[span.end..].trim_start_matches([' ', '*']));
+        let (before, after) =
+            (line[..span.start].trim_end_matches([' ', '*']), line[span.end..].trim_start_matches([' ', '*']));
         let is_edge = |c: Option<char>| c.is_none_or(|c| "|\t,;".contains(c));
         let is_figure = struck.trim_start_matches('*').starts_with(|c: char| c.is_ascii_digit()) && before.len() > 1;
-        is_row_struck |= struck.contains('|') || (!is_figure && is_edge(before.chars().last()) && is_edge(after.chars().next()));
+        is_row_struck |=
+            struck.contains('|') || (!is_figure && is_edge(before.chars().last()) && is_edge(after.chars().next()));
         ""
     });
     (!is_row_struck).then(|| kept.into_owned())

@@ -19,6 +19,11 @@ pub struct Replies {
 
 impl Replies {
     pub fn command(&mut self, command: &Command, outline: &Outline) {
+        if [Program::LlamaCli, Program::MlxGenerate].contains(&command.program) {
+            // After a heading, a second command may stand in the reply to the first.
+            let is_sure = self.at_question.is_none() || outline.is_in_fence || !self.has_headings;
+            self.at_question = is_sure.then(|| outline.clone());
+        }
         if command.program != Program::Ollama {
             return;
         }
@@ -40,6 +45,10 @@ impl Replies {
         if self.at_question.is_none() && !self.has_headings {
             self.at_question = Some(outline.clone());
         }
+    }
+
+    pub fn forget_question(&mut self) {
+        self.at_question = None;
     }
 
     /// Takes a line that is no part of a result, and what the outline made of it.

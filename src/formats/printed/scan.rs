@@ -13,7 +13,7 @@ use super::replies::Replies;
 use super::stream::Listener;
 use super::table::{Printout, Skipped};
 use super::tools::inference_bench::{self, Session, Titles};
-use super::tools::{self, Item, Form, Kind, serving};
+use super::tools::{self, Form, Item, Kind, llama_timings, serving};
 use crate::formats::fault::GIT_CONFLICT;
 use crate::model::{holds_secret, human};
 
@@ -42,6 +42,8 @@ pub struct Scanner {
     /// The line at which the tables passed the limit.
     overflow: Option<usize>,
     is_indented: bool,
+    /// Whether a server or another benchmark may have printed the timing lines of llama.cpp.
+    has_other_timings: bool,
     /// Whether the last line was one of a block, and whether it had no end.
     ends_in_block: bool,
     ends_within_line: bool,
@@ -97,16 +99,27 @@ impl Scanner {
         if let Some((number, row)) = self.unclosed.take() {
             self.continue_grid(number, &row);
         }
-        if let Some(Item::Block(_, found)) = self.items.last_mut().filter(|_| self.ends_in_block && self.ends_within_line) {
+        if let Some(Item::Block(_, found)) =
+            self.items.last_mut().filter(|_| self.ends_in_block && self.ends_within_line)
+        {
             found.content.drop_cut_number();
         }
         // Where the first result has no command above it and the last has one below, they follow their results.
-        if self.above.has_own_typed_command() && self.items.first_mut().is_some_and(|first| !first.above().has_command()) {
-            self.items.iter_mut().map(Item::above).filter(|above| above.has_own_typed_command()).for_each(Above::forget_command);
+        if self.above.has_own_typed_command()
+            && self.items.first_mut().is_some_and(|first| !first.above().has_command())
+        {
+            self.items
+                .iter_mut()
+                .map(Item::above)
+                .filter(|above| above.has_own_typed_command())
+                .for_each(Above::forget_command);
         }
+        let is_unnamed = |item: &Item| matches!(item, Item::Block(Form::LlamaCli, found) if found.above.command(Program::LlamaCli).is_none());
+        self.items.retain(|item| !(self.has_other_timings && is_unnamed(item)));
         let lines = human::count(MOST_TABLE_LINES as u64);
         let limit = format!("its tables pass the limit of {lines} lines or {MOST_TABLE_MIB} MiB a file. Split it");
-        let conflict = self.regions.conflict.filter(|_| !self.items.is_empty()).map(|line| Skipped::damage(line, GIT_CONFLICT));
+        let conflict =
+            self.regions.conflict.filter(|_| !self.items.is_empty()).map(|line| Skipped::damage(line, GIT_CONFLICT));
         if let Some(damage) = conflict.or(self.overflow.map(|line| Skipped::damage(line, limit))) {
             return Printout { skipped: vec![damage], ..Printout::default() };
         }
@@ -209,15 +222,22 @@ impl Scanner {
 
     fn start_block(&mut self, number: usize, text: &str, lower: &str, is_commented: bool) -> bool {
         let Some((form, block)) = Form::start(text, lower) else { return false };
+        if form == Form::LlamaCli && self.has_other_timings && self.above.command(Program::LlamaCli).is_none() {
+            return false;
+        }
+        let is_whole = block.iter().any(|(label, _)| tools::is_last_label(label));
         let model = form.follows_reply().then(|| self.replies.end(&mut self.outline)).flatten();
         let mut found = self.begin(number, is_commented, block);
         model.inspect(|model| found.above.set(Fact::OllamaModel, model));
         self.items.push(Item::Block(form, found));
+        self.open.take_if(|_| is_whole);
         true
     }
 
     fn continue_block(&mut self, text: &str, lower: &str) -> bool {
-        let (Some(open), Some(Item::Block(form, found))) = (&mut self.open, self.items.last_mut()) else { return false };
+        let (Some(open), Some(Item::Block(form, found))) = (&mut self.open, self.items.last_mut()) else {
+            return false;
+        };
         let Some((label, value)) = form.figure(text, lower) else {
             // Rules of `-` part the sections of a serving block, and one of `=` ends it.
             let is_end = text.starts_with("=====") && line::is_rule(text);
@@ -226,12 +246,12 @@ impl Scanner {
             }
             return *form == Form::Serving && (is_end || text.starts_with("-----"));
         };
-        if found.content.get(&label).is_some() || lower.matches(&label).count() > 1 {
+        if tools::is_first_label(&label) || found.content.get(&label).is_some() || lower.matches(&label).count() > 1 {
             self.open = None;
             return false;
         }
         (open.gap, self.ends_in_block) = (0, true);
-        if form.ends_with(&label) {
+        if tools::is_last_label(&label) {
             self.open = None;
         }
         found.content.add(label, value);
@@ -251,6 +271,8 @@ impl Scanner {
     }
 
     fn push_grid(&mut self, number: usize, is_commented: bool, kind: Kind, grid: Grid) {
+        self.has_other_timings |=
+            matches!(kind, Kind::Tests | Kind::LlamaBenchCsv | Kind::Steps) && self.outline.markup != Markup::All;
         let item = if matches!(kind, Kind::Matrix | Kind::Prefill) {
             let printed = grid.drawn_width.and_then(|width| self.paragraph.drawn_title(width));
             let written = || {
@@ -299,6 +321,12 @@ impl Scanner {
                 self.open = None;
             }
         }
+        self.has_other_timings = self.has_other_timings || llama_timings::is_of_another_program(lower);
+        if let Some((version, config)) =
+            line::after(bare, "LLM engine (v").and_then(|rest| rest.split_once(") with config: "))
+        {
+            self.above.set(Fact::VllmEngine, &format!("version={version}, {config}"));
+        }
         let is_command = self.above.continue_command(bare);
         let is_fact = is_command || self.note(bare, lower) || self.session.read(bare);
         let mark = if is_fact { None } else { self.outline.read(text, self.is_indented) };
@@ -311,7 +339,15 @@ impl Scanner {
             self.above.forget_command();
         }
         self.replies.read(text, mark);
-        if let Some(mark) = mark {
+        // In Markdown, a heading after such a command may be the owner's or the reply's. In plain text it is the reply's.
+        let is_in_reply =
+            [Program::LlamaCli, Program::MlxGenerate].into_iter().any(|program| self.above.command(program).is_some())
+                && self.above.has_own_typed_command();
+        let is_markdown = self.outline.markup == Markup::All;
+        if is_in_reply && is_markdown && matches!(mark, Some(Mark::Heading(..))) {
+            self.replies.forget_question();
+        }
+        if let Some(mark) = mark.filter(|_| is_markdown || !is_in_reply) {
             let starts_paragraph = self.follows_blank || bare.ends_with(':');
             self.pass(mark, mark != Mark::Prose || (starts_paragraph && !is_in_block));
         }

@@ -14,8 +14,12 @@ const CHUNK_BYTES: usize = 256 << 10;
 const CHUNKS_BEFORE: usize = 8;
 
 /// Every kind of table or block has one of these in its first lines.
-const CUES: [&str; 8] =
-    ["Successful requests", "eval rate:", "S_TG", "ctx \\", "ctx\\", "Client tok/s", "avg_ts", "t_s_mean"];
+#[rustfmt::skip]
+const CUES: [&str; 15] = [
+    "Successful requests", "eval rate:", "S_TG", "ctx \\", "ctx\\", "Client tok/s", "avg_ts", "t_s_mean", "prompt_tps=",
+    "tokens-per-sec", " requests/s, ", "llama_print_timings", "llama_perf_context_print", "common_perf_print",
+    "| Generation: ",
+];
 /// Logs are full of these, so they count only after the word `test`.
 const CUES_AFTER_TEST: [&str; 3] = [" t/s", "|t/s", "\tt/s"];
 

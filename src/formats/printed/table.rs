@@ -106,7 +106,7 @@ impl Printout {
             return None;
         }
         let parts = match read_rows(&read, "") {
-            Ok(findings) => findings.parts,
+            Ok(findings) => Vec::from_iter(findings.parts.into_iter().filter(|part| !part.run.measurements.is_empty())),
             Err(fault) => {
                 self.skipped.push(match fault {
                     Fault::At(line, reason) => Skipped::new(line, reason),

@@ -27,7 +27,8 @@ pub fn split(found: FoundGrid, holds: fn(&Grid, usize) -> Holds, printout: &mut 
     let grid = &found.content;
     let of = |kind: Holds| Vec::from_iter((0..grid.names.len()).filter(|column| holds(grid, *column) == kind));
     let (places, mut apart) = (of(Holds::Place), of(Holds::Unknown));
-    let rows: Vec<&Row> = grid.rows.iter().filter(|row| grid.misfit(row).is_none() && !row.cell(Some(0)).is_empty()).collect();
+    let rows: Vec<&Row> =
+        grid.rows.iter().filter(|row| grid.misfit(row).is_none() && !row.cell(Some(0)).is_empty()).collect();
     apart.retain(|column| sets_apart(&rows, &places, *column, &grid.names[*column]));
     if apart.is_empty() {
         return vec![found];
@@ -65,10 +66,12 @@ pub fn sets_apart(rows: &[&Row], places: &[usize], column: usize, name: &str) ->
     let values: Vec<_> = values.filter(|(_, value)| !matches!(classify(name, value), Field::OfOneCell)).collect();
     let mut first = HashMap::new();
     let splits_a_test = values.iter().any(|(row, value)| *first.entry(row.cells_at(places)).or_insert(value) != value);
-    let kinds: HashSet<&str> = values.iter().map(|(_, value)| *value).filter(|value| value.contains(char::is_alphanumeric)).collect();
+    let kinds: HashSet<&str> =
+        values.iter().map(|(_, value)| *value).filter(|value| value.contains(char::is_alphanumeric)).collect();
     let is_number = |value: &&str| value.trim_start_matches(['+', '-', '~']).starts_with(|c: char| c.is_ascii_digit());
     let is_measured = |value: &&str| is_number(value) && value.contains(['.', ',', '%', '±']);
-    let is_result = kinds.iter().any(is_measured) || (kinds.iter().all(is_number) && kinds.len() == rows.len() && rows.len() > 2);
+    let is_result =
+        kinds.iter().any(is_measured) || (kinds.iter().all(is_number) && kinds.len() == rows.len() && rows.len() > 2);
     splits_a_test || (kinds.len() > 1 && !is_result && !ASIDES.contains(&name))
 }
 
@@ -80,7 +83,10 @@ pub fn merged_cell<'a>(rows: &[&'a Row], columns: &[usize]) -> Option<(&'a Row, 
         let own = row.cells_at(columns);
         above.iter_mut().zip(&own).filter(|(_, own)| !own.is_empty()).for_each(|(above, own)| *above = *own);
         let earlier = first.entry(own).or_insert_with(|| above.clone());
-        Some((*row, columns[earlier.iter().zip(&above).position(|(earlier, above)| !earlier.is_empty() && earlier != above)?]))
+        Some((
+            *row,
+            columns[earlier.iter().zip(&above).position(|(earlier, above)| !earlier.is_empty() && earlier != above)?],
+        ))
     })
 }
 

@@ -10,6 +10,10 @@ use crate::model::{Date, Gigabytes, Group, Setup, Text, key};
 pub const FIELDS: &str = "build_commit build_number cpu_info gpu_info backends model_filename model_type test_time \
     model_repository rpc_devices";
 
+/// What the log or the command of one request may tell.
+pub const OPTIONS: [&str; 8] =
+    ["n_gpu_layers", "n_threads", "n_batch", "n_ubatch", "flash_attn", "type_k", "type_v", "n_cpu_moe"];
+
 /// Any of the fields may be missing.
 pub fn describe(draft: &mut Draft, row: &Object) {
     let (path, model_type) = (row.scalar("model_filename"), row.scalar("model_type"));
@@ -18,7 +22,11 @@ pub fn describe(draft: &mut Draft, row: &Object) {
     let of_hub = repository.as_deref().and_then(|name| name.split(':').next());
     draft.model(path.as_deref().map(gguf_name).or(of_hub).or(model_type.as_deref().map(architecture_and_size)));
     draft.private("model_filename", path.as_ref());
-    draft.known(key::QUANTIZATION, "Quantization", quantization(path.as_deref().or(repository.as_deref()), model_type.as_deref()));
+    draft.known(
+        key::QUANTIZATION,
+        "Quantization",
+        quantization(path.as_deref().or(repository.as_deref()), model_type.as_deref()),
+    );
     let billions = |field| row.scalar(field).and_then(|amount| billions(&amount));
     draft.run.setup.set(key::PARAMETERS_B, billions("model_n_params"));
     draft.run.setup.set(key::WEIGHTS_GB, billions("model_size").and_then(Gigabytes::new));

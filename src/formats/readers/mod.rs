@@ -1,14 +1,18 @@
 //! A file for each format. To add one, define its `FORMAT` in a new file and name that file below.
 
 pub mod llama_cpp;
+pub mod timed;
 
 use super::format::Format;
 pub use llm_inference_bench::read_untouched;
 
 macro_rules! formats {
     ($($file:ident,)*) => {
-        $(mod $file;)*
-        pub static FORMATS: &[&Format] = &[$(&$file::FORMAT),*];
+        $(pub mod $file;)*
+        pub static FORMATS: &[&Format] = &[
+            $(&$file::FORMAT,)*
+            &timed::FORMATS[0], &timed::FORMATS[1], &timed::FORMATS[2], &timed::FORMATS[3], &timed::FORMATS[4],
+        ];
     };
 }
 
@@ -26,5 +30,5 @@ formats! {
     llama_benchy,
     guidellm,
     aiperf,
-    ollama,
+    vllm_throughput,
 }

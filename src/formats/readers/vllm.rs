@@ -9,7 +9,9 @@ use crate::formats::json::{Count, Number, Object, Words};
 use crate::formats::part::{Part, by_setup};
 use crate::formats::serving::{Batch, COMPUTED_ACTIVE, Pace, mean};
 use crate::formats::words::is_among;
-use crate::model::{Counts, Figures, Group, Load, Metric, Outcome, Positive, Seconds, Statistic, Text, Tokens, human, key};
+use crate::model::{
+    Counts, Figures, Group, Load, Metric, Outcome, Positive, Seconds, Statistic, Text, Tokens, human, key,
+};
 
 const NAME: &str = "vllm bench serve";
 

@@ -12,13 +12,17 @@ fn runs(project: &Project) -> Vec<String> {
     let mut runs = columns(&project.rows("results"), &["run"]);
     runs.dedup();
     // Without the fingerprint of the setup.
-    runs.iter().map(|run| run.rsplit_once('-').filter(|(_, end)| end.len() == 8).map_or(&**run, |(name, _)| name).into()).collect()
+    runs.iter()
+        .map(|run| run.rsplit_once('-').filter(|(_, end)| end.len() == 8).map_or(&**run, |(name, _)| name).into())
+        .collect()
 }
 
 #[test]
 fn equal_figures_of_another_setup_are_no_copy() {
     let csv = |gpu: &str, first: &str, second: &str| {
-        format!("model,gpu,phase,context_tokens,total_tok_s\nlark,{gpu},decode,0,{first}\nlark,{gpu},decode,4096,{second}\n")
+        format!(
+            "model,gpu,phase,context_tokens,total_tok_s\nlark,{gpu},decode,0,{first}\nlark,{gpu},decode,4096,{second}\n"
+        )
     };
     let project = Project::new();
     project.write("results/a.csv", csv("L40S", "61.2", "54.8")).write("results/b.csv", csv("A40", "61", "55"));
@@ -27,7 +31,9 @@ fn equal_figures_of_another_setup_are_no_copy() {
     assert_eq!(runs(&project), ["a"]);
 
     let first = table("llama 8B Q4_0", "900.25", "40.75");
-    for (from, to) in [("llama 8B", "phi3 8B"), ("Q4_0", "Q5_0"), ("CUDA", "Vulkan"), ("| 99", "| 20"), ("0.30", "0.70")] {
+    for (from, to) in
+        [("llama 8B", "phi3 8B"), ("Q4_0", "Q5_0"), ("CUDA", "Vulkan"), ("| 99", "| 20"), ("0.30", "0.70")]
+    {
         let project = Project::new();
         project.write("results/a.log", &first).write("results/b.log", first.replace(from, to));
         assert_eq!(runs(&project), ["a", "b"], "{to}");
@@ -59,7 +65,11 @@ fn the_file_that_records_more_stays_wherever_the_paste_lies() {
 
 #[test]
 fn a_table_of_several_runs_is_judged_run_by_run() {
-    let logs = [("llama 8B Q4_0", "900.25", "40.75"), ("phi3 8B Q4_0", "950.25", "44.75"), ("gemma 8B Q4_0", "800.25", "33.75")];
+    let logs = [
+        ("llama 8B Q4_0", "900.25", "40.75"),
+        ("phi3 8B Q4_0", "950.25", "44.75"),
+        ("gemma 8B Q4_0", "800.25", "33.75"),
+    ];
     let logs = logs.map(|(model, prefill, decode)| table(model, prefill, decode));
     let rows = |log: &str| log.lines().skip(2).map(|row| row.to_owned() + "\n").collect::<String>();
     let project = Project::new();
@@ -67,7 +77,9 @@ fn a_table_of_several_runs_is_judged_run_by_run() {
     project.write("results/README.md", logs[0].clone() + &rows(&logs[1]) + &rows(&logs[2]));
     let rows = project.rows("results");
     assert_eq!((rows.len(), run_count(&rows)), (6, 3));
-    assert!(rows.iter().all(|row| row["run"].starts_with("readme") == ["800.25", "33.75"].contains(&&*row["total_tok_s"])));
+    assert!(
+        rows.iter().all(|row| row["run"].starts_with("readme") == ["800.25", "33.75"].contains(&&*row["total_tok_s"]))
+    );
 }
 
 #[test]

@@ -17,7 +17,8 @@ fn decode_speeds(name: &str, text: impl AsRef<[u8]>) -> Vec<String> {
 }
 
 fn models(name: &str, text: impl AsRef<[u8]>) -> Vec<String> {
-    let mut models: Vec<String> = built(name, text).0.iter().map(|run| run["model"]["id"].as_str().unwrap_or("-").into()).collect();
+    let mut models: Vec<String> =
+        built(name, text).0.iter().map(|run| run["model"]["id"].as_str().unwrap_or("-").into()).collect();
     models.sort();
     models
 }
@@ -55,7 +56,9 @@ fn only_a_heading_a_bold_line_or_a_summary_names_a_run() {
     for line in ["# mount Kestrel", "Kestrel\n-------"] {
         assert!(!built("session.txt", two(line)).1.contains("Kestrel"), "{line}");
     }
-    for line in ["# Kestrel", "Kestrel\n-------", "**Kestrel**", "**Kestrel:**", "<summary>Kestrel</summary> and Merlin"] {
+    for line in
+        ["# Kestrel", "Kestrel\n-------", "**Kestrel**", "**Kestrel:**", "<summary>Kestrel</summary> and Merlin"]
+    {
         let (runs, site) = built("a.md", two(line));
         assert!(runs.iter().any(|run| run["variant"] == "Kestrel") && !site.contains("Merlin"), "{line}");
     }
@@ -119,7 +122,10 @@ fn tables_join_only_if_nothing_between_them_can_tell_of_another_setup() {
         }
     }
     let first = fixture("vllm.log");
-    let second = first.replace("concurrency=4", "concurrency=8").replace("concurrency: 4", "concurrency: 8").replace("10:19", "10:21");
+    let second = first
+        .replace("concurrency=4", "concurrency=8")
+        .replace("concurrency: 4", "concurrency: 8")
+        .replace("10:19", "10:21");
     assert_eq!(run_count(&rows("a.log", first + &second)), 1);
 }
 
@@ -139,7 +145,8 @@ fn a_command_in_doubt_names_no_model() {
     }
     let below = format!("{first}llama-bench -m heron.gguf\n{second}llama-bench -m lark.gguf\n");
     assert_eq!(models("a.log", below), ["llama 8B", "llama 8B"]);
-    show("a.log", format!("llama-bench -m lark-70B.gguf\n{first}"), "csv").says("line 2: the command above does not fit");
+    show("a.log", format!("llama-bench -m lark-70B.gguf\n{first}"), "csv")
+        .says("line 2: the command above does not fit");
 
     for (above, model) in [
         ("$ llama-bench -m heron.gguf\nmain: error: failed to load model\n$ llama-bench -m lark.gguf", "lark"),
@@ -150,7 +157,11 @@ fn a_command_in_doubt_names_no_model() {
     ] {
         assert_eq!(models("a.log", format!("{above}\n{first}")), [model]);
     }
-    let blocks = format!("vllm bench serve --model acme/lark\n{}Now the larger one\n{}", block(Some(2), "120.00"), block(Some(8), "80.00"));
+    let blocks = format!(
+        "vllm bench serve --model acme/lark\n{}Now the larger one\n{}",
+        block(Some(2), "120.00"),
+        block(Some(8), "80.00")
+    );
     assert_eq!(models("a.log", blocks), ["-", "acme/lark"]);
 }
 
@@ -159,7 +170,10 @@ fn benchys_depth_and_concurrency_may_have_columns() {
     let csv = "model,test,depth,concurrency,t/s,t/s_err,e2e_ttft (ms)\nlark,pp500,d0,1,2000,9,250\nlark,tg32,d0,1,50.5,0.4,\n\
                lark,pp500,d1500,2,1000,9,4000\nlark,tg32,d1500,2,30.5,0.2,\n";
     let rows = rows("a.csv", csv);
-    assert_eq!(speeds(&rows), ["decode 500 1 50.5", "end_to_end 2000 2 30.5", "prefill 2000 2 1000", "prefill 500 1 2000"]);
+    assert_eq!(
+        speeds(&rows),
+        ["decode 500 1 50.5", "end_to_end 2000 2 30.5", "prefill 2000 2 1000", "prefill 500 1 2000"]
+    );
     assert_eq!(run_count(&rows), 1);
     assert!(columns(&rows, &["total_stddev"]).contains(&"0.4".into()));
 }
@@ -169,9 +183,15 @@ fn an_unknown_column_keeps_rows_apart_in_every_table() {
     for (text, runs) in [
         ("| test | t/s | box |\n|-|-|-|\n| tg128 | 40.5 | kestrel |\n| tg128 | 20.5 | merlin |\n", 2),
         ("| test | t/s | box |\n|-|-|-|\n| pp512 | 900.5 | kestrel |\n| tg128 | 20.5 | merlin |\n", 2),
-        ("| test | t/s | gain | note |\n|-|-|-|-|\n| pp512 | 900.5 | +3% | good |\n| tg128 | 20.5 | +9% | better |\n", 1),
+        (
+            "| test | t/s | gain | note |\n|-|-|-|-|\n| pp512 | 900.5 | +3% | good |\n| tg128 | 20.5 | +9% | better |\n",
+            1,
+        ),
         ("test,t/s,ttfr (ms),tp\npp500,2000,9,1\ntg32,50,,1\npp500,3000,9,2\ntg32,80,,2\n", 2),
-        ("| PP | TG | B | S_TG t/s | box |\n|-|-|-|-|-|\n| 16 | 8 | 1 | 40.5 | kestrel |\n| 16 | 8 | 2 | 70.5 | merlin |\n", 2),
+        (
+            "| PP | TG | B | S_TG t/s | box |\n|-|-|-|-|-|\n| 16 | 8 | 1 | 40.5 | kestrel |\n| 16 | 8 | 2 | 70.5 | merlin |\n",
+            2,
+        ),
         ("Total tok/s\n| ctx \\ conc | 1 | box |\n|-|-|-|\n| 0 | 40.5 | kestrel |\n| 8k | 30.5 | merlin |\n", 2),
         ("phase,concurrency,total_tok_s,box\ndecode,1,40,kestrel\ndecode,8,200,merlin\n", 2),
         ("phase,concurrency,total_tok_s,notes\ndecode,1,40,\ndecode,1,90,kestrel drafts\n", 2),
@@ -185,8 +205,14 @@ fn an_unknown_column_keeps_rows_apart_in_every_table() {
 fn merged_cells_are_named_as_the_cause() {
     for (csv, place) in [
         ("model,context_tokens,total_tok_s\nlark,0,80\n,8192,70\n", "line 3: the cell in column `model`"),
-        ("gpu,model,context_tokens,total_tok_s\nA40,lark,0,80\n,heron,0,30\nL4,lark,0,50\n,heron,8192,9\n", "line 5: the cell in column `gpu`"),
-        ("context_tokens,concurrency,total_tok_s\n0,1,80\n,8,400\n8192,1,70\n,8,300\n", "line 5: the cell in column `context_tokens`"),
+        (
+            "gpu,model,context_tokens,total_tok_s\nA40,lark,0,80\n,heron,0,30\nL4,lark,0,50\n,heron,8192,9\n",
+            "line 5: the cell in column `gpu`",
+        ),
+        (
+            "context_tokens,concurrency,total_tok_s\n0,1,80\n,8,400\n8192,1,70\n,8,300\n",
+            "line 5: the cell in column `context_tokens`",
+        ),
     ] {
         show("a.csv", csv, "csv").exits(2).says(place).says("merged cells");
     }
@@ -197,7 +223,9 @@ fn merged_cells_are_named_as_the_cause() {
 #[test]
 fn a_date_is_read_where_it_can_mean_one_day() {
     let csv = |date: &str| format!("date;context_tokens;total_tok_s\n{date};0;80\n");
-    for date in ["23/03/2026", "3/23/26", "23.03.2026", "2026/03/23", "23 Mar 2026", "March 23, 2026", "23-Mar-26", "46104"] {
+    for date in
+        ["23/03/2026", "3/23/26", "23.03.2026", "2026/03/23", "23 Mar 2026", "March 23, 2026", "23-Mar-26", "46104"]
+    {
         assert_eq!(built("a.csv", csv(date)).0[0]["date"], "2026-03-23", "{date}");
     }
     assert_eq!(built("a.csv", csv("3/23/2026 2:05 PM")).0[0]["date"], "2026-03-23T14:05:00");
@@ -227,8 +255,13 @@ fn remote_devices_are_counted_and_never_named() {
     assert!(runs[0]["hardware"]["gpu"] == "L4" && options(&runs[0]).contains("RPC devices:2"), "{}", runs[0]);
     assert!(runs[0]["hardware"]["gpu_count"].is_null() && !site.contains("kestrel") && !site.contains("10.4.0"));
     for (flag, count) in [("", 0), ("--rpc kestrel:1,merlin:2,10.4.0.7:3", 3)] {
-        let (runs, site) = built("a.log", format!("llama-bench -m lark.gguf {flag}\n{}", table("40.75").replace("CUDA", "CUDA,RPC")));
-        assert!(options(&runs[0]).contains(&format!("RPC devices:{count}")) && !site.contains("kestrel"), "{}", runs[0]);
+        let (runs, site) =
+            built("a.log", format!("llama-bench -m lark.gguf {flag}\n{}", table("40.75").replace("CUDA", "CUDA,RPC")));
+        assert!(
+            options(&runs[0]).contains(&format!("RPC devices:{count}")) && !site.contains("kestrel"),
+            "{}",
+            runs[0]
+        );
     }
 }
 
@@ -268,7 +301,8 @@ fn sycl_lists_its_devices_inside_the_table() {
 
 #[test]
 fn text_within_a_block_does_not_end_it() {
-    let text = block(Some(4), "200.03").replace("Total input", "\n   Spread over the workers\nfirst one   12\n\n-----\nTotal input");
+    let text = block(Some(4), "200.03")
+        .replace("Total input", "\n   Spread over the workers\nfirst one   12\n\n-----\nTotal input");
     for name in ["a.md", "a.txt", "a.log"] {
         assert_eq!(decode_speeds(name, &text), ["200.03"]);
     }
@@ -295,7 +329,8 @@ fn requests_that_waited_in_vllms_client_are_queued() {
     };
     assert!(status(json!(3), 4200.0).starts_with("queued requests waited 4.2 s in the client"));
     assert_eq!([status(json!(3), 0.4), status(json!("inf"), 4200.0)], ["valid -", "valid -"]);
-    let log = block(Some(4), "200.03").replace("Mean TTFT", "Request rate configured (RPS): 3.00\nMean Client Queue Time (ms): 4200.00\nMean TTFT");
+    let log = block(Some(4), "200.03")
+        .replace("Mean TTFT", "Request rate configured (RPS): 3.00\nMean Client Queue Time (ms): 4200.00\nMean TTFT");
     assert_eq!(rows("a.log", log)[0]["status"], "queued");
 }
 

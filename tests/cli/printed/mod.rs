@@ -9,6 +9,7 @@ mod own_csv;
 mod properties;
 mod serving;
 mod terminal;
+mod timings;
 
 use serde_json::Value;
 

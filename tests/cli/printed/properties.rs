@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use super::{fixture, llama_bench, rows, show, speeds};
+use super::{columns, fixture, llama_bench, rows, show, speeds};
 
 const FIXTURES: &[&str] = &[
     "llama-bench.md",
@@ -11,6 +11,10 @@ const FIXTURES: &[&str] = &[
     "llama-benchy.md",
     "llama-batched-bench.log",
     "llm-inference-bench.log",
+    "llama-completion.log",
+    "llama-server.log",
+    "mlx.md",
+    "vllm-throughput.log",
     "ollama.txt",
     "sglang.md",
     "typed.csv",
@@ -76,7 +80,10 @@ proptest! {
 
     #[test]
     fn a_log_that_is_cut_off_invents_no_speed(
-        name in select(&["llama-bench.md", "llama-bench.csv", "llama-batched-bench.log", "vllm.log", "ollama.txt"][..]),
+        name in select(&[
+            "llama-bench.md", "llama-bench.csv", "llama-batched-bench.log", "vllm.log", "ollama.txt",
+            "llama-completion.log", "mlx.md", "vllm-throughput.log",
+        ][..]),
         end in any::<Index>(),
     ) {
         let text = fixture(name);
@@ -84,8 +91,31 @@ proptest! {
         let cut = show(name, &text.as_bytes()[..end.index(text.len())], "csv");
         prop_assert!(matches!(cut.code, Some(0 | 2)), "{}", cut.stderr);
         for row in cut.rows() {
-            prop_assert!(whole.iter().any(|own| own["total_tok_s"] == row["total_tok_s"]), "{row:?}");
+            prop_assert!(row["total_tok_s"].is_empty() || whole.iter().any(|own| own["total_tok_s"] == row["total_tok_s"]), "{row:?}");
         }
+    }
+
+    #[test]
+    fn a_servers_requests_keep_their_own_contexts_however_they_interleave(
+        requests in prop::collection::vec((200..90_000u32, 2..4000u32, 1..99_999u32), 1..6),
+        order in Just(Vec::from_iter(0..6usize)).prop_shuffle(),
+        prefix in select(&["", "[50123] ", "0.27.728.531 I ", "llama-1  | ", "2026-02-10T10:19:11Z "][..]),
+        names_each_line in any::<bool>(),
+    ) {
+        let mut lines = Vec::new();
+        for (task, (_, output, speed)) in requests.iter().enumerate() {
+            let slot = format!("slot print_timing: id  {task} | task {} | ", 7 * task);
+            let own = if names_each_line { &*slot } else { "" };
+            lines.push(format!("{slot}\n{own}prompt eval time = 90.00 ms / 9 tokens (10.00 ms per token, 100.00 tokens per second)"));
+            lines.push(format!("{own}  eval time = 5.00 ms / {output} tokens (1.00 ms per token, {} tokens per second)", spelled(*speed, ".", "")));
+        }
+        for (task, (prompt, output, _)) in order.iter().filter_map(|task| Some((task, requests.get(*task)?))) {
+            lines.push(format!("slot release: id  {task} | task {} | stop processing: n_tokens = {}, truncated = 0", 7 * task, prompt + output - 1));
+        }
+        let log: String = lines.join("\n").lines().map(|line| format!("{prefix}{line}\n")).collect();
+        let mut expected = Vec::from_iter(requests.iter().map(|(prompt, _, speed)| format!("{prompt} {}", f64::from(*speed) / 100.0)));
+        expected.sort();
+        prop_assert_eq!(columns(&rows("a.log", log), &["context_tokens", "per_request_tok_s"]), expected);
     }
 
     #[test]

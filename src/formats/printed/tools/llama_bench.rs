@@ -91,7 +91,9 @@ pub fn read_table(found: &FoundGrid, printout: &mut Printout) {
         return;
     }
     let speeds = test_name::speed_columns(grid);
-    let is_setup = |column: &usize| test_name::holds(grid, *column) == Holds::Place && !test_name::is_of_test(&grid.names[*column]);
+    let is_setup = |column: &usize| {
+        test_name::holds(grid, *column) == Holds::Place && !test_name::is_of_test(&grid.names[*column])
+    };
     let setup: Vec<usize> = (0..grid.names.len()).filter(is_setup).collect();
     for (speed, section) in test_name::sides(grid, &found.section) {
         let (mut rows, mut numbers) = (Rows::default(), grid.numbers(&speeds));
@@ -136,7 +138,8 @@ fn add_from_log(rows: &mut Rows, found: &FoundGrid, printout: &mut Printout) {
     if command.take_if(|command| rows.read.iter().any(|(_, row)| llama_log::contradicts(row, command))).is_some() {
         printout.warn(found.line, UNFIT_COMMAND);
     }
-    let models: BTreeSet<_> = rows.read.iter().map(|(_, row)| ["model_type", "model_size"].map(|key| row[key].as_str())).collect();
+    let models: BTreeSet<_> =
+        rows.read.iter().map(|(_, row)| ["model_type", "model_size"].map(|key| row[key].as_str())).collect();
     let is_one_model = models.len() == 1;
     for row in rows.read.iter_mut().filter_map(|(_, row)| row.as_object_mut()) {
         if is_one_model {

@@ -42,7 +42,8 @@ pub fn read(found: &FoundGrid, printout: &mut Printout) {
         return;
     }
     let sides = test_name::sides(grid, &found.section);
-    let results: Vec<usize> = (0..grid.names.len()).filter(|column| test_name::holds(grid, *column) == Holds::Result).collect();
+    let results: Vec<usize> =
+        (0..grid.names.len()).filter(|column| test_name::holds(grid, *column) == Holds::Result).collect();
     for (speed, section) in &sides {
         let (mut numbers, mut left_out) = (grid.numbers(&results), Vec::new());
         let mut benchmarks = Vec::new();
@@ -63,7 +64,8 @@ pub fn read(found: &FoundGrid, printout: &mut Printout) {
             rows.read.extend(report.map(|report| (found.line, report)));
             if let Some(table) = printout.add(found.line, section, rows, Arc::clone(&digits)) {
                 // Cells that were added by hand may name a host, so they only keep the runs apart.
-                let added = subject_columns(grid).zip(&group[0].subject).filter(|(column, _)| grid.names[*column] != "model");
+                let added =
+                    subject_columns(grid).zip(&group[0].subject).filter(|(column, _)| grid.names[*column] != "model");
                 let added: String = added.map(|(_, cell)| *cell).collect();
                 table.section.serial ^=
                     if added.is_empty() { 0 } else { xxhash_rust::xxh3::xxh3_64(added.as_bytes()) as usize };
@@ -73,7 +75,9 @@ pub fn read(found: &FoundGrid, printout: &mut Printout) {
 }
 
 fn subject_columns(grid: &Grid) -> impl Iterator<Item = usize> {
-    (0..grid.names.len()).filter(|column| test_name::holds(grid, *column) == Holds::Place && !test_name::is_of_test(&grid.names[*column]))
+    (0..grid.names.len()).filter(|column| {
+        test_name::holds(grid, *column) == Holds::Place && !test_name::is_of_test(&grid.names[*column])
+    })
 }
 
 /// Where speeds stand side by side, the other columns may belong to either, so only a lone one takes them.
@@ -98,7 +102,8 @@ fn half<'a>(
         let (mean, deviation) = numbers.spread(row.cell(column))?;
         // In CSV the deviation has a column of its own.
         let name = column.map(|column| grid.names[column].as_str());
-        let beside = name.map(|name| name.strip_suffix("_mean").map_or(format!("{name}_err"), |stem| format!("{stem}_std")));
+        let beside =
+            name.map(|name| name.strip_suffix("_mean").map_or(format!("{name}_err"), |stem| format!("{stem}_std")));
         let deviation = deviation.or(numbers.figure(row.cell(beside.and_then(|name| grid.column(&[&name]))))?);
         metrics.extend(mean.map(|mean| (key, json!({ "mean": mean, "std": deviation.filter(|std| *std > 0.0) }))));
     }
@@ -110,7 +115,11 @@ fn half<'a>(
 fn pair<'a>(benchmarks: &mut Vec<Benchmark<'a>>, mut half: Benchmark<'a>) {
     const FARTHEST: usize = 256;
     if let Some(last) = benchmarks.last().filter(|_| half.subject.first().is_some_and(|cell| cell.is_empty())) {
-        half.subject.iter_mut().zip(&last.subject).filter(|(own, _)| own.is_empty()).for_each(|(own, above)| *own = above);
+        half.subject
+            .iter_mut()
+            .zip(&last.subject)
+            .filter(|(own, _)| own.is_empty())
+            .for_each(|(own, above)| *own = above);
     }
     let cell = |of: &Benchmark| (of.test.depth, of.test.requests, of.test.loads_context);
     let is_its = |first: &&mut Benchmark| first.subject == half.subject && cell(first) == cell(&half);

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::formats::printed::above::{Above, Device, Fact};
 use crate::formats::printed::command::{Command, Program};
+use crate::formats::readers::llama_cpp::OPTIONS;
 use crate::model::engine::gguf_name;
 
 /// The command, unless an earlier table followed it.
@@ -24,12 +25,23 @@ pub fn of_one_model(above: &Above, command: Option<&Command>) -> Map<String, Val
     row
 }
 
+/// For a program that prints no options beside its result.
+pub fn add_options(row: &mut Map<String, Value>, above: &Above, command: Option<&Command>) {
+    #[rustfmt::skip]
+    const NAMES: [&[&str]; 8] = [
+        &["ngl", "n_gpu_layers", "gpu_layers"], &["t", "threads"], &["b", "batch_size"], &["ub", "ubatch_size"],
+        &["fa", "flash_attn"], &["ctk", "cache_type_k"], &["ctv", "cache_type_v"], &["ncmoe", "n_cpu_moe"],
+    ];
+    let given = OPTIONS.iter().zip(NAMES).filter_map(|(key, names)| Some((*key, command?.get_any(names)?)));
+    add_build(row, above.get(Fact::BuildTag));
+    let logged = above.get(Fact::GpuLayers).map(|layers| ("n_gpu_layers", layers));
+    let is_plain = |value: &str| value.len() <= 8 && value.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    row.extend(given.chain(logged).filter(|(_, value)| is_plain(value)).map(|(key, value)| (key.into(), value.into())));
+}
+
 /// Adds the build and the GPUs to a row, as far as it does not have them.
 pub fn add_machine(row: &mut Map<String, Value>, above: &Above, command: Option<&Command>) {
-    if let Some((commit, number)) = above.get(Fact::Build).and_then(build) {
-        row.entry("build_commit").or_insert(commit.into());
-        row.entry("build_number").or_insert(number.into());
-    }
+    add_build(row, above.get(Fact::Build));
     let remote = command.filter(|command| command.has("rpc")).map(|command| command.get("rpc"));
     let is_built_for_rpc = row.get("backends").and_then(Value::as_str).is_some_and(|list| list.contains("RPC"));
     let count = remote.map_or(command.filter(|_| is_built_for_rpc).map(|_| 0), |list| Some(list?.split(',').count()));
@@ -74,7 +86,9 @@ pub fn contradicts(row: &Value, command: &Command) -> bool {
     let name = model_of(command).map_or("", |(_, name)| gguf_name(name)).to_uppercase();
     let text = |key: &str| row[key].as_str().unwrap_or_default().to_uppercase();
     let other_bits = bits(&name).zip(bits(&text("model_type"))).is_some_and(|(named, own)| named != own);
-    OPTIONS.iter().any(|option| differs(option) == Some(true)) || other_bits || is_other_size(&name, &text("model_n_params"))
+    OPTIONS.iter().any(|option| differs(option) == Some(true))
+        || other_bits
+        || is_other_size(&name, &text("model_n_params"))
 }
 
 /// The 4 of `Q4_K_XL`, `IQ4_NL` or `MXFP4`. A mixed type has other letters in the table than in its file's name.
@@ -87,17 +101,30 @@ fn bits(name: &str) -> Option<u32> {
 
 /// Whether the name has a size such as `70B`, far from the `counted` one. With `16E`, it is that of one expert.
 fn is_other_size(name: &str, counted: &str) -> bool {
-    let numbers = |unit| name.split(['-', '_', ':']).filter_map(move |word| word.strip_suffix(unit)?.parse::<f64>().ok());
-    let Some(counted) = counted.strip_suffix(" B").and_then(|billions| billions.parse::<f64>().ok()) else { return false };
+    let numbers =
+        |unit| name.split(['-', '_', ':']).filter_map(move |word| word.strip_suffix(unit)?.parse::<f64>().ok());
+    let Some(counted) = counted.strip_suffix(" B").and_then(|billions| billions.parse::<f64>().ok()) else {
+        return false;
+    };
     // Some write `1_5B` for 1.5.
     let has_fraction = name.split('_').skip(1).any(|rest| rest.get(1..2) == Some("B"));
-    numbers('E').count() == 0 && !has_fraction && numbers('B').map(|size| !(0.5..2.0).contains(&(size / counted))).min() == Some(true)
+    numbers('E').count() == 0
+        && !has_fraction
+        && numbers('B').map(|size| !(0.5..2.0).contains(&(size / counted))).min() == Some(true)
 }
 
-/// llama-bench prints `3c585b3 (6000)`, and the other programs `6000 (3c585b3)`.
+fn add_build(row: &mut Map<String, Value>, text: Option<&str>) {
+    if let Some((commit, number)) = text.and_then(build) {
+        row.entry("build_commit").or_insert(commit.into());
+        row.entry("build_number").or_insert(number.into());
+    }
+}
+
+/// llama-bench prints `3c585b3 (6000)`, and the other programs `6000 (3c585b3)` or `b6000-3c585b3`.
 fn build(text: &str) -> Option<(&str, u32)> {
-    let (first, rest) = text.split_once('(')?;
-    let (first, second) = (first.trim(), rest.split_once(')')?.0.trim());
+    let bracketed =
+        || text.split_once('(').and_then(|(first, rest)| Some((first.trim(), rest.split_once(')')?.0.trim())));
+    let (first, second) = bracketed().or_else(|| text.strip_prefix('b')?.split_once('-'))?;
     let is_commit = |word: &str| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let (commit, number) = if is_commit(first) { (first, second) } else { (second, first) };
     Some((commit, number.parse().ok()?)).filter(|_| is_commit(commit))

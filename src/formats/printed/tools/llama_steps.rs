@@ -118,7 +118,12 @@ fn fields(grid: &Grid, row: &Row, mut fields: Map<String, Value>, numbers: &mut 
         let figure = numbers.spread(cell(word))?.0;
         fields.extend((key != "speed" || figure.is_some()).then(|| (key.into(), json!(figure))));
     }
-    let added = grid.names.iter().zip(&row.cells).take(first_own(grid)).filter(|(name, _)| name.starts_with(char::is_alphabetic));
+    let added = grid
+        .names
+        .iter()
+        .zip(&row.cells)
+        .take(first_own(grid))
+        .filter(|(name, _)| name.starts_with(char::is_alphabetic));
     fields.extend(added.map(|(name, cell)| (name.replace(' ', "_"), cell.as_str().into())));
     Ok(fields.into())
 }

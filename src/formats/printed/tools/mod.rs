@@ -3,12 +3,15 @@
 pub mod inference_bench;
 pub mod llama_bench;
 mod llama_benchy;
-mod llama_log;
+pub mod llama_log;
 mod llama_steps;
+pub mod llama_timings;
+mod mlx;
 mod ollama;
 mod own_csv;
 pub mod serving;
 mod test_name;
+mod vllm_throughput;
 
 use inference_bench::{Session, Titles};
 
@@ -39,6 +42,10 @@ impl Item {
 pub enum Form {
     Serving,
     Ollama,
+    LlamaCli,
+    MlxBenchmark,
+    MlxReply,
+    Throughput,
 }
 
 impl Form {
@@ -49,7 +56,10 @@ impl Form {
             block.add(label, value);
             Some((form, block))
         };
-        serving::start(text, lower).map(|block| (Self::Serving, block)).or_else(|| of_figure(Self::Ollama))
+        let others = [Self::Ollama, Self::LlamaCli, Self::MlxBenchmark, Self::MlxReply, Self::Throughput];
+        let is_start = |(_, block): &(Self, Block)| block.get(mlx::MEMORY).is_none();
+        let other = || others.into_iter().find_map(of_figure).filter(is_start);
+        serving::start(text, lower).map(|block| (Self::Serving, block)).or_else(other)
     }
 
     /// The label and value of a line of such a block.
@@ -57,16 +67,33 @@ impl Form {
         match self {
             Self::Serving => serving::figure(text),
             Self::Ollama => ollama::figure(text, lower),
+            Self::LlamaCli => llama_timings::figure(text, lower),
+            Self::MlxBenchmark => mlx::trial(text, lower),
+            Self::MlxReply => mlx::figure(text, lower),
+            Self::Throughput => vllm_throughput::figure(text, lower),
         }
     }
 
-    pub fn ends_with(self, label: &str) -> bool {
-        self == Self::Ollama && label == ollama::LAST_LABEL
-    }
-
     pub fn follows_reply(self) -> bool {
-        self == Self::Ollama
+        matches!(self, Self::Ollama | Self::LlamaCli | Self::MlxReply)
     }
+}
+
+/// Whether a block can only start with this label.
+pub fn is_first_label(label: &str) -> bool {
+    [llama_timings::PROMPT, llama_timings::SUMMARY, mlx::SIZES, mlx::PROMPT, vllm_throughput::SPEEDS].contains(&label)
+}
+
+pub fn is_last_label(label: &str) -> bool {
+    [
+        ollama::LAST_LABEL,
+        llama_timings::OUTPUT,
+        llama_timings::SUMMARY,
+        mlx::AVERAGES,
+        mlx::MEMORY,
+        vllm_throughput::OUTPUTS,
+    ]
+    .contains(&label)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -160,6 +187,10 @@ pub fn read(items: Vec<Item>) -> Printout {
             }
             Item::Block(Form::Serving, found) => serving::read(&found, &mut printout),
             Item::Block(Form::Ollama, found) => ollama.read(&found, &mut printout),
+            Item::Block(Form::LlamaCli, found) => llama_timings::read(&found, &mut printout),
+            Item::Block(Form::MlxBenchmark, found) => mlx::read_benchmark(&found, &mut printout),
+            Item::Block(Form::MlxReply, found) => mlx::read_reply(&found, &mut printout),
+            Item::Block(Form::Throughput, found) => vllm_throughput::read(&found, &mut printout),
         }
     }
     sessions.finish(&mut printout);

@@ -10,6 +10,7 @@ use crate::formats::printed::found::{Block, Found};
 use crate::formats::printed::line::{first_word, labelled};
 use crate::formats::printed::numbers::{Custom, Numbers};
 use crate::formats::printed::table::{Joins, Printout, Rows};
+use crate::formats::readers::timed::OLLAMA;
 use crate::model::Text;
 
 pub const LAST_LABEL: &str = "eval rate";
@@ -56,7 +57,7 @@ impl Caches {
         if let Ok(row) = &mut row
             && !self.is_cold(found, row)
         {
-            row["prompt_eval_rate"] = Value::Null;
+            row["prompt_speed"] = Value::Null;
         }
         let mut rows = Rows::default();
         rows.push(found.line, row);
@@ -81,25 +82,27 @@ impl Caches {
         }
         let is_new_chat = found.above.has_own_typed_command();
         let unseen = if is_new_chat { *longest } else { longest.max(*conversation) };
-        let cached = if self.are_printed { number("prompt_eval_cached") } else { unseen };
-        let prompt = number("prompt_eval_count");
-        (*longest, *conversation) = (longest.max(prompt), prompt + number("eval_count"));
-        cached <= MOST_CACHED * prompt && number("prompt_eval_rate") < FASTEST * number("eval_rate")
+        let cached = if self.are_printed { number("cached_tokens") } else { unseen };
+        let prompt = number("context");
+        (*longest, *conversation) = (longest.max(prompt), prompt + number("output_tokens"));
+        cached <= MOST_CACHED * prompt && number("prompt_speed") < FASTEST * number("output_speed")
     }
 }
 
 fn row(block: &Block, model: Option<&str>, numbers: &mut Numbers) -> Result<Value, String> {
     let value = |label| first_word(block.get(label).unwrap_or_default());
     Ok(json!({
-        "ollama_verbose": true,
+        "printed_by": OLLAMA,
         "model": model,
-        "prompt_eval_count": numbers.count(value("prompt eval count"))?,
-        "prompt_eval_cached": numbers.count(value(CACHED))?,
-        "prompt_eval_rate": numbers.figure(value("prompt eval rate"))?,
-        "prompt_eval_seconds": seconds(value("prompt eval duration")),
-        "eval_count": numbers.count(value("eval count"))?,
-        "eval_rate": numbers.figure(value(LAST_LABEL))?,
-        "eval_seconds": seconds(value("eval duration")),
+        "requests": 1,
+        "context": numbers.count(value("prompt eval count"))?,
+        "prompt_tokens": numbers.count(value("prompt eval count"))?,
+        "cached_tokens": numbers.count(value(CACHED))?,
+        "prompt_speed": numbers.figure(value("prompt eval rate"))?,
+        "prompt_seconds": seconds(value("prompt eval duration")),
+        "output_tokens": numbers.count(value("eval count"))?,
+        "output_speed": numbers.figure(value(LAST_LABEL))?,
+        "output_seconds": seconds(value("eval duration")),
     }))
 }
 

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::llama_bench::KEYS;
 use crate::formats::printed::grid::{Grid, Row};
 use crate::formats::printed::outline::Section;
 use crate::formats::printed::unknown::Holds;
 use crate::model::Text;
-use super::llama_bench::KEYS;
 
 const SPEED_UNITS: [&str; 4] = ["t/s", "tok/s", "tokens/s", "t_s_mean"];
 /// Scripts take these out of a test's name, and give them columns.

@@ -118,7 +118,13 @@ fn shortfall(metadata: &Metadata, context: Tokens, requests: u32) -> Option<Text
 }
 
 impl Cell {
-    fn measurement(&self, phase: Phase, metadata: &Metadata, machine: &Machine, log: &Log) -> Result<Measurement, String> {
+    fn measurement(
+        &self,
+        phase: Phase,
+        metadata: &Metadata,
+        machine: &Machine,
+        log: &Log,
+    ) -> Result<Measurement, String> {
         let (Some(context), Some(requests)) = (self.context_tokens.tokens(), self.concurrency.nonzero()) else {
             return Err("one of its cells lacks `context_tokens` or `concurrency`. Complete or remove that cell".into());
         };
@@ -132,7 +138,9 @@ impl Cell {
             Some(SKIPPED) => Outcome::NotRun(Text::new("skipped during the test")),
             _ if self.iterations_run.0 == Some(0) => Outcome::NotRun(Text::new("skipped in every repetition")),
             None if self.failure_reason.get().is_none() && self.errors().is_none() => no_speed(),
-            _ => self.failure().map_or_else(|| self.judged(self.figures(metadata, machine, log), requests), Outcome::Failed),
+            _ => self
+                .failure()
+                .map_or_else(|| self.judged(self.figures(metadata, machine, log), requests), Outcome::Failed),
         };
         let remarks = outcome.figures().map(|figures| self.remarks(&outcome, figures, machine)).unwrap_or_default();
         Ok(Measurement { remarks, ..Measurement::new(phase, Some(context), Load::AtOnce(requests), outcome) })

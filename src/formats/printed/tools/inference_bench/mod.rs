@@ -13,12 +13,12 @@ pub use session::Session;
 use title::Content;
 pub use title::Titles;
 
+use crate::formats::printed::between::naming_words;
 use crate::formats::printed::found::FoundGrid;
 use crate::formats::printed::grid::Grid;
-use crate::formats::printed::between::naming_words;
 use crate::formats::printed::outline::Section;
-use crate::formats::printed::unknown::Holds;
 use crate::formats::printed::table::{Printout, Rows, Skipped};
+use crate::formats::printed::unknown::Holds;
 use crate::model::{Measurement, Metric, Outcome, Status, Text};
 
 /// How many tests back a table may belong.
@@ -38,7 +38,11 @@ pub fn holds(grid: &Grid, column: usize) -> Holds {
     let name = grid.names[column].as_str();
     if column == 0 || ["ctx", "context"].contains(&name) {
         Holds::Place
-    } else if grid.drawn_width.is_some() || cells::load(name).is_some() || name == "n" || RESULTS.iter().any(|word| name.contains(word)) {
+    } else if grid.drawn_width.is_some()
+        || cells::load(name).is_some()
+        || name == "n"
+        || RESULTS.iter().any(|word| name.contains(word))
+    {
         Holds::Result
     } else {
         Holds::Unknown
@@ -85,7 +89,8 @@ impl Sessions {
                 return printout.skipped.push(Skipped::new(found.line, reason));
             }
         };
-        let mut alike: Vec<_> = self.0.iter_mut().rev().take(FARTHEST).filter(|test| test.is_of(&found.section, &session)).collect();
+        let mut alike: Vec<_> =
+            self.0.iter_mut().rev().take(FARTHEST).filter(|test| test.is_of(&found.section, &session)).collect();
         // The tool writes between its own tables. Prose may tell of another setup, unless the table only adds to one.
         let only_adds = alike.len() == 1 && alike[0].cells.fields.keys().eq(cells.fields.keys());
         let is_certain = matches!(titles, Titles::Printed(_)) || only_adds;

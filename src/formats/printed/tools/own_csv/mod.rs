@@ -63,7 +63,8 @@ fn try_read(found: &FoundGrid, columns: Vec<Column>, printout: &mut Printout) ->
     }
     let dated = columns.iter().position(|column| column.key == "date" && column.holds == Holds::Words);
     let dates = Dates::of(entries.iter().map(|entry| entry.row.cell(dated)));
-    let described = runs.iter().map(|run| describe(run, &columns, &identity, (dated, &dates))).collect::<Result<Vec<_>, _>>()?;
+    let described =
+        runs.iter().map(|run| describe(run, &columns, &identity, (dated, &dates))).collect::<Result<Vec<_>, _>>()?;
     let assumed = "The table does not name its phase, so its speeds are taken as sustained decode.";
     let caveats = Vec::from_iter((!columns::has(&columns, "phase")).then_some(assumed));
     for (run, description) in runs.iter().zip(described) {
@@ -134,7 +135,8 @@ fn entries<'a>(grid: &'a Grid, columns: &[Column]) -> Result<(Vec<Entry<'a>>, Di
 
 /// The columns in which the rows of one run are equal.
 fn identity(grid: &Grid, columns: &[Column], rows: &[&Row]) -> Result<Vec<usize>, Skipped> {
-    let of = |keys: &[&str]| Vec::from_iter((0..columns.len()).filter(|place| keys.contains(&columns[*place].key.as_str())));
+    let of =
+        |keys: &[&str]| Vec::from_iter((0..columns.len()).filter(|place| keys.contains(&columns[*place].key.as_str())));
     let is_named = |column: &Column| column.holds == Holds::Parameter || column.key == "run" || column.key == "title";
     let mut identity = Vec::from_iter((0..columns.len()).filter(|place| is_named(&columns[*place])));
     let places = [of(&["phase", "context_tokens", "concurrency", "request_rate"]), identity.clone()].concat();
@@ -153,9 +155,9 @@ fn identity(grid: &Grid, columns: &[Column], rows: &[&Row]) -> Result<Vec<usize>
         Some((*rows.iter().skip_while(is_empty).find(is_empty)?, *column))
     });
     let settings = Vec::from_iter(identity.iter().copied().filter(|place| columns[*place].holds != Holds::Nothing));
-    let merged = unnamed.or_else(|| merged_cell(rows, &settings)).or_else(|| {
-        merged_cell(rows, &places).filter(|(_, column)| columns[*column].key != "request_rate")
-    });
+    let merged = unnamed
+        .or_else(|| merged_cell(rows, &settings))
+        .or_else(|| merged_cell(rows, &places).filter(|(_, column)| columns[*column].key != "request_rate"));
     match merged.filter(|_| !is_export) {
         Some((row, column)) => Err(Skipped::new(row.line, merged_cell_reason(&grid.titles[column]))),
         None => Ok(identity),
@@ -174,7 +176,12 @@ struct Description {
     private: u64,
 }
 
-fn describe(run: &[&Entry], columns: &[Column], identity: &[usize], (dated, dates): (Option<usize>, &Dates)) -> Result<Description, Skipped> {
+fn describe(
+    run: &[&Entry],
+    columns: &[Column],
+    identity: &[usize],
+    (dated, dates): (Option<usize>, &Dates),
+) -> Result<Description, Skipped> {
     let mut description = Description::default();
     let wrong = |row: &Row, key: &str, expected: &str| {
         Skipped::new(row.line, format!("in column `{}`, the cell must be {expected}", Text::message(key)))
@@ -196,7 +203,9 @@ fn describe(run: &[&Entry], columns: &[Column], identity: &[usize], (dated, date
         description.facts.extend(Detail::new(key, cell));
     }
     for row in run.iter().map(|entry| entry.row).filter(|row| !row.cell(dated).is_empty()) {
-        let date = dates.read(row.cell(dated)).map_err(|reason| Skipped::new(row.line, format!("in column `date`, {reason}")))?;
+        let date = dates
+            .read(row.cell(dated))
+            .map_err(|reason| Skipped::new(row.line, format!("in column `date`, {reason}")))?;
         description.date = description.date.max(Some(date));
     }
     Ok(description)
