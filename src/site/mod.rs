@@ -87,7 +87,8 @@ pub fn build_with_progress(
     if !options.on_branch {
         output::refuse_overlap(&catalog.root, &options.out)?;
     }
-    let output = Output::open(&options.out, options.check)?;
+    let edits = (!options.on_branch).then(|| catalog.root.join(output::EDITS_FOLDER));
+    let output = Output::open(&options.out, edits, options.check)?;
 
     let published = |slug: &str| output.sources_at(slug);
     let (read, written) = (AtomicUsize::new(0), AtomicUsize::new(0));

@@ -21,6 +21,7 @@ use rayon::prelude::*;
 
 use crate::catalog::{Catalog, Problem};
 use crate::disk;
+pub use by_hand::EDITS_FOLDER;
 pub use error::OutputError;
 use error::cannot_write;
 use lock::Lock;
@@ -52,6 +53,8 @@ pub struct Changes {
 
 pub struct Output {
     root: PathBuf,
+    /// Where pages that were changed by hand go. A git branch needs no such place.
+    edits: Option<PathBuf>,
     only_check: bool,
     manifest: Manifest,
     state: Mutex<State>,
@@ -72,7 +75,7 @@ struct State {
 
 impl Output {
     /// Waits for any other build of the same folder. If nothing is put, nothing is left behind.
-    pub fn open(root: &Path, only_check: bool) -> anyhow::Result<Self> {
+    pub fn open(root: &Path, edits: Option<PathBuf>, only_check: bool) -> anyhow::Result<Self> {
         let lock = (!only_check).then(|| Lock::take(root)).transpose().map_err(|error| cannot_write(root, error))?;
         let manifest = Manifest::read(root).map_err(|error| cannot_write(root, error))?;
         let index = root.join("index.html");
@@ -87,6 +90,7 @@ impl Output {
         let state = State { turnover: Turnover::after_losing(manifest.lost.clone()), ..State::default() };
         let output = Self {
             root: root.into(),
+            edits,
             only_check,
             manifest,
             state: state.into(),

@@ -165,7 +165,7 @@ fn ones_own_404_page_stays() {
 }
 
 #[test]
-fn a_page_changed_by_hand_is_kept_aside_whether_it_is_replaced_or_removed() {
+fn a_page_changed_by_hand_is_kept_outside_the_site_whether_it_is_replaced_or_removed() {
     let project = project_of(&["a", "b"]);
     project.run(&["build"]).exits(0);
     let page = project.read("site/runs/a/index.html");
@@ -175,10 +175,14 @@ fn a_page_changed_by_hand_is_kept_aside_whether_it_is_replaced_or_removed() {
     project.run(&["build", "--check"]).exits(1).says("index.html: was changed by hand");
     assert!(project.files("site") == before);
 
-    project.run(&["build"]).exits(0).says("now index.html.edited").says("now matrix.md.edited");
-    project.write("site/runs/a/index.html", "second").run(&["build"]).exits(0).says("now index.html.edited~");
-    let files = ["a/index.html", "a/index.html.edited", "a/index.html.edited~", "b/matrix.md.edited"];
-    assert_eq!(files.map(|file| project.read(&format!("site/runs/{file}"))), [&page, "first", "second", "mine"]);
+    project.write("site/runs/b/index.html.edited", "left beside its page");
+    project.run(&["build"]).exits(0).says("now results/.edited/runs/a/index.html.").says("runs/b/matrix.md.");
+    project.write("site/runs/a/index.html", "second").run(&["build"]).exits(0).says("runs/a/index.html~");
+    let files = ["a/index.html", "a/index.html~", "b/matrix.md", "b/index.html"];
+    let kept = files.map(|file| project.read(&format!("results/.edited/runs/{file}")));
+    assert_eq!(kept, ["first", "second", "mine", "left beside its page"]);
+    assert_eq!(project.read("site/runs/a/index.html"), page);
+    assert!(project.files("site").keys().all(|file| !file.contains("edited") && !file.starts_with("runs/b/")));
     project.run(&["build", "--strict"]).exits(0);
 }
 
