@@ -9,6 +9,7 @@ mod grid;
 mod headline;
 mod history;
 mod lengths;
+pub mod lineup;
 mod noise;
 pub mod study;
 mod trim;

@@ -7,6 +7,7 @@ use anyhow::{anyhow, ensure};
 use super::{Finish, output, values};
 use crate::analysis::study::{ChartKind, Pick, Plan, Study};
 use crate::catalog::{Catalog, Severity};
+use crate::render::lineup::{self, Report};
 use crate::render::study::{self, Shelf, Terms};
 use crate::render::{Format, Subject};
 
@@ -122,20 +123,30 @@ pub fn run(args: Args) -> anyhow::Result<Finish> {
             is_bare && args.format == Format::Table,
             "give --rows or --name; without any flag, `speedmatrix study` lists the choices"
         );
-        let shelf = Shelf::of(&catalog.site, &sources).with_overview(&catalog.site, &sources);
+        let shelf = Shelf::of(&catalog.site, &sources);
         let survey = study::survey(&folder, &sources, &shelf, output::width());
         output::export(survey.as_bytes(), Format::Table, args.out.as_deref())?;
+        return Ok(finish);
+    }
+    let is_picture = matches!(args.format, Format::Svg | Format::Png);
+    let wants_chart = args.chart.is_some_and(|kind| kind.is_none() || (is_picture && kind != Some(ChartKind::None)));
+    let is_for_terminal = args.format == Format::Table && args.out.is_none();
+    let is_glance = args.name.as_ref().is_some_and(|name| Shelf::is_glance(&catalog.site, name));
+    if is_glance && args.change(Plan::default()) == Ok(Plan::default()) {
+        let bytes = Report::asked(&sources, None, &catalog.site.show, |report| match (wants_chart, is_for_terminal) {
+            (true, _) => lineup::export_chart(report, args.format),
+            (_, true) => Ok(lineup::terminal(report, args.compact, output::width()).into_bytes()),
+            _ => lineup::export(report, args.format, args.compact),
+        })?;
+        output::export(&bytes, args.format, args.out.as_deref())?;
         return Ok(finish);
     }
     let made: Result<Study, String> =
         Shelf::adapted(&catalog.site, &sources, args.name.as_deref(), |plan| args.change(plan));
     let made = made.map_err(|why| anyhow!("{folder}: {why}"))?;
-    let is_picture = matches!(args.format, Format::Svg | Format::Png);
-    let bytes = match (args.chart, args.format) {
-        (Some(kind), _) if kind.is_none() || (is_picture && kind != Some(ChartKind::None)) => {
-            study::export_chart(&made, args.format)?
-        }
-        (_, Format::Table) if args.out.is_none() => study::terminal(&made, args.compact, output::width()).into_bytes(),
+    let bytes = match (wants_chart, is_for_terminal) {
+        (true, _) => study::export_chart(&made, args.format)?,
+        (_, true) => study::terminal(&made, args.compact, output::width()).into_bytes(),
         _ => study::export(&made, args.format, args.compact)?,
     };
     output::export(&bytes, args.format, args.out.as_deref())?;

@@ -8,8 +8,10 @@ use anyhow::{Context, bail, ensure};
 use super::request::{Form, Pick, Request};
 use super::sources::{Source, Sources};
 use crate::analysis::Trim;
+use crate::analysis::study::Plan;
 use crate::catalog::{self, Candidate, Entry};
 use crate::model::{Metric, Text};
+use crate::render::lineup::{self, Report, Topic};
 use crate::render::study::{Shelf, Terms};
 use crate::render::{self, Format, Look, Subject};
 
@@ -33,7 +35,7 @@ pub fn of(request: &Request, document: &Path, sources: &mut Sources, images: &mu
         Pick::All => matrices(&sources.runs_of_file(&path)?, format, request)?,
         Pick::Run(name) if path.is_dir() => matrices(&named(&sources.at(&path)?.entries, name)?, format, request)?,
         Pick::Run(name) => matrices(&named(&sources.runs_of_file(&path)?, name)?, format, request)?,
-        Pick::Study(name) => study(&*sources.at(&path)?, name.as_deref(), request, format)?,
+        Pick::Study(_) | Pick::Page(..) => study(&*sources.at(&path)?, request, format)?,
         Pick::Comparison(_) if request.is_compact || !request.trim.is_empty() => {
             bail!("a comparison is shown whole; remove `compact`, `phase`, `context` and `concurrency`, or use a study")
         }
@@ -48,8 +50,8 @@ pub fn of(request: &Request, document: &Path, sources: &mut Sources, images: &mu
     let stem = document.file_stem().unwrap_or_default().to_string_lossy();
     let stem: String = stem.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect();
     let kind = match (&request.pick, request.form) {
-        (Pick::Study(_), Form::Chart) => "chart".into(),
-        (Pick::Study(_), _) => "table".into(),
+        (Pick::Study(_) | Pick::Page(..), Form::Chart) => "chart".into(),
+        (Pick::Study(_) | Pick::Page(..), _) => "table".into(),
         _ => metric.key().replace(':', "-"),
     };
     let name = images.add(document, &format!("{stem}-{}-{kind}", export.slug), export.bytes);
@@ -99,12 +101,28 @@ fn summary(source: &Source, request: &Request, format: Format) -> anyhow::Result
     })
 }
 
-fn study(source: &Source, name: Option<&str>, request: &Request, format: Format) -> anyhow::Result<Export> {
+fn study(source: &Source, request: &Request, format: Format) -> anyhow::Result<Export> {
     let published = source.entries.iter().filter(|entry| !entry.draft);
     let runs: Vec<_> = published.map(|entry| (Terms::of(entry), subject(entry))).collect();
     let sources: Vec<_> = runs.iter().map(|(terms, subject)| terms.source(subject)).collect();
-    let study = Shelf::adapted(&source.catalog.site, &sources, name, |plan| request.change(plan))
-        .map_err(anyhow::Error::msg)?;
+    let settings = &source.catalog.site;
+    let report = |wanted| {
+        Report::asked(&sources, wanted, &settings.show, |report| {
+            let bytes = match request.form {
+                Form::Chart => lineup::export_chart(report, format)?,
+                _ => lineup::export(report, format, request.is_compact)?,
+            };
+            Ok(Export { bytes, slug: Topic::slug(&report.title), title: report.title.clone() })
+        })
+    };
+    let is_plain = request.change(Plan::default()) == Ok(Plan::default());
+    let name = match &request.pick {
+        Pick::Page(topic, name) => return report(Some((*topic, name))),
+        Pick::Study(Some(name)) if is_plain && Shelf::is_glance(settings, name) => return report(None),
+        Pick::Study(name) => name.as_deref(),
+        _ => None,
+    };
+    let study = Shelf::adapted(settings, &sources, name, |plan| request.change(plan)).map_err(anyhow::Error::msg)?;
     let bytes = match request.form {
         Form::Chart => render::study::export_chart(&study, format)?,
         _ => render::study::export(&study, format, request.is_compact)?,

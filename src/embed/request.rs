@@ -5,8 +5,9 @@ use anyhow::{Context, bail, ensure};
 use crate::analysis::Trim;
 use crate::analysis::study::Plan;
 use crate::model::{Metric, human};
+use crate::render::lineup::Topic;
 
-const KEYS: &str = "metric format run compare study compact phase context concurrency \
+const KEYS: &str = "metric format run compare study model machine compact phase context concurrency \
     name rows columns tabs where base pick show chart against tab capacity notes";
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -31,6 +32,8 @@ pub enum Pick {
     Comparison(String),
     /// One of the site's, or with `None` one that the marker's keys describe.
     Study(Option<String>),
+    /// A model or a machine, as its page has it.
+    Page(Topic, String),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -85,6 +88,12 @@ impl Request {
         if matches!(self.pick, Pick::Study(_)) {
             return self.change(Plan::default()).map(drop);
         }
+        if let Pick::Page(topic, _) = self.pick {
+            let refusal = |(key, _): &(String, _)| {
+                format!("a {}'s table is shown whole; remove `{key}`, or use a study with `rows`", topic.key())
+            };
+            return self.study_keys.first().map(refusal).map_or(Ok(()), Err);
+        }
         for (key, value) in &self.study_keys {
             match key.as_str() {
                 "metric" => self.metric = Some(Metric::parse(value).map_err(|why| format!("`metric={value}`: {why}"))?),
@@ -108,11 +117,13 @@ impl Request {
             ("format", _) => bail!("`format` must be one of markdown, svg, html, chart"),
             ("compact", "true" | "false") => self.is_compact = value == "true",
             ("compact", _) => bail!("`compact` must be true or false"),
-            ("run" | "compare" | "study", _) if self.pick != Pick::All => {
-                bail!("give one `run`, one `compare` or one `study`")
+            ("run" | "compare" | "study" | "model" | "machine", _) if self.pick != Pick::All => {
+                bail!("give only one of `run`, `compare`, `study`, `model` and `machine`")
             }
             ("run", _) => self.pick = Pick::Run(value.into()),
             ("compare", _) => self.pick = Pick::Comparison(value.into()),
+            ("model", _) => self.pick = Pick::Page(Topic::Model, value.into()),
+            ("machine", _) => self.pick = Pick::Page(Topic::Machine, value.into()),
             ("study", _) => self.pick = Pick::Study(Some(value.into())),
             _ if KEYS.split(' ').any(|known| known == key) => self.study_keys.push((key.into(), value.into())),
             _ => {

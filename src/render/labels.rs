@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::analysis::lineup::Test;
 use crate::analysis::{Cell, Position};
 use crate::model::{Load, Phase, Tokens, human};
 
@@ -76,6 +77,18 @@ impl Labels {
         let more: usize = rows.iter().skip(MOST_ROWS).map(|row| row.len()).sum();
         named.extend((more > 0).then(|| format!("and {more} more")));
         named.join("; ")
+    }
+}
+
+/// A prefill test's prompt: `512 tokens`, or `2K on top of 32K`.
+pub fn prompt(test: Test) -> String {
+    match (test.at.context, test.depth) {
+        (Some(all), Some(depth)) => {
+            format!("{} on top of {}", human::context(Tokens(all.0.saturating_sub(depth.0))), human::context(depth))
+        }
+        (Some(Tokens(1)), None) => "1 token".into(),
+        (Some(all), None) => human::context(all) + " tokens",
+        (None, _) => "unknown length".into(),
     }
 }
 

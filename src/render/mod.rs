@@ -5,6 +5,7 @@
 mod chart;
 mod export;
 mod labels;
+pub mod lineup;
 mod markdown;
 pub mod pages;
 mod picture;

@@ -6,7 +6,6 @@
 mod contest;
 mod entry;
 mod measure;
-mod overview;
 mod pivot;
 mod plan;
 mod select;
@@ -17,8 +16,8 @@ mod table;
 mod unasked;
 
 pub use contest::{Outcome, Rank, Standing, UNMEASURED_NOISE};
+pub use entry::Entry;
 pub use measure::Measure;
-pub use overview::overview;
 pub use pivot::Study;
 pub use plan::*;
 pub use select::typed;
@@ -26,3 +25,10 @@ pub use source::Source;
 pub use space::{Axis, CONTEXT, LOAD, Level, PHASE, RUN, Space};
 pub use table::{Place, Score, Slot, Table};
 pub use unasked::{Suggestion, suggest};
+
+/// The entries of each setup, by position.
+pub fn setups<'a>(space: &Space<'a>) -> Vec<Vec<Entry<'a>>> {
+    let Ok(selection) = select::select(space, &Default::default(), &[PHASE]) else { return Vec::new() };
+    let entries = entry::entries(space, selection.observations, &[]);
+    entries.chunk_by(|a, b| a.setup == b.setup).map(<[_]>::to_vec).collect()
+}

@@ -28,6 +28,8 @@ pub struct SiteSettings {
     pub studies: Vec<Plan>,
     /// Whether the site makes studies of its own.
     pub auto_studies: bool,
+    /// The keys that the tables of models and setups add as columns.
+    pub show: Vec<String>,
     /// The keys that `check` asks of every run.
     pub required: Vec<String>,
 }
@@ -48,6 +50,7 @@ struct SiteTable {
     base_url: Setting<String>,
     stylesheet: Setting<String>,
     auto_studies: Option<Flag>,
+    show: List,
 }
 
 #[derive(Default, Deserialize)]
@@ -73,6 +76,7 @@ impl Default for SiteSettings {
             comparisons: Vec::new(),
             studies: Vec::new(),
             auto_studies: true,
+            show: Vec::new(),
             required: Vec::new(),
         }
     }
@@ -92,6 +96,7 @@ impl SiteSettings {
             comparisons: comparisons(document)?,
             studies: studies(document)?,
             auto_studies: site.auto_studies.is_none_or(|flag| flag.0),
+            show: site.show.0.iter().filter_map(|name| Text::line(name)).map(|name| key::of_name(&name)).collect(),
             required: required.map(|name| key::of_name(&name)).collect(),
         })
     }

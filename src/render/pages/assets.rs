@@ -50,6 +50,7 @@ pub static SITE_STYLES: LazyLock<Asset> = LazyLock::new(|| {
         "verdicts.css",
         "study.css",
         "table.css",
+        "lineup.css",
         "chart.css",
         "tones.css",
         "print.css"

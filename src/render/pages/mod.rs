@@ -9,7 +9,6 @@ mod distinction;
 mod feeds;
 mod filters;
 mod history;
-mod index;
 mod matrix;
 mod measurements;
 mod method;
@@ -27,9 +26,9 @@ pub use browser_data::{Shard, shards};
 pub use compare::{ComparisonLink, compare_index, comparison};
 pub use feeds::{feed, sitemap};
 pub use history::{Histories, histories};
-pub(super) use index::index_with;
 pub use method::method;
 pub use run::{Beside, run};
+pub(super) use run_list::run_list;
 pub use share::marker_path;
 
 pub use super::markdown::Illustration;
@@ -52,7 +51,7 @@ pub struct Site {
 }
 
 impl Site {
-    fn introduction(&self) -> Option<Html> {
+    pub(super) fn introduction(&self) -> Option<Html> {
         self.description.as_ref().map(|description| markdown::to_html(description, HeadingLevel::H2))
     }
 }
@@ -66,12 +65,15 @@ pub(super) struct Frame<'a> {
     pub description: String,
     pub script: Option<&'static Asset>,
     pub has_card: bool,
+    /// Whether it has a second link for the keyboard, past its tables.
+    pub skips_to_runs: bool,
 }
 
 pub(super) struct NavLink {
     pub folder: &'static str,
     pub label: &'static str,
-    pub is_current: bool,
+    /// The value of `aria-current`: for this very page, or for one in its folder.
+    pub current: Option<&'static str>,
 }
 
 impl<'a> Frame<'a> {
@@ -82,7 +84,7 @@ impl<'a> Frame<'a> {
         description: impl Into<String>,
     ) -> Self {
         let (folder, title, description) = (folder.into(), title.into(), description.into());
-        Self { site, folder, title, description, script: None, has_card: false }
+        Self { site, folder, title, description, script: None, has_card: false, skips_to_runs: false }
     }
 
     /// Links are relative and name `index.html`, so that they work from disk and under any prefix.
@@ -102,15 +104,18 @@ impl<'a> Frame<'a> {
         std::iter::once(&*assets::SITE_STYLES).chain(&self.site.stylesheet)
     }
 
-    pub fn nav(&self) -> [NavLink; 5] {
+    pub fn nav(&self) -> [NavLink; 6] {
         let pages = [
-            ("", "Runs"),
+            ("models/", "Models"),
+            ("machines/", "Machines"),
             ("studies/", "Studies"),
             ("compare/", "Compare"),
             ("history/", "History"),
             ("method/", "Method"),
         ];
-        pages.map(|(folder, label)| NavLink { folder, label, is_current: folder == self.folder })
+        let current =
+            |folder| self.folder.strip_prefix(folder).map(|rest| if rest.is_empty() { "page" } else { "true" });
+        pages.map(|(folder, label)| NavLink { folder, label, current: current(folder) })
     }
 }
 

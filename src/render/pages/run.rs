@@ -15,6 +15,7 @@ use crate::formats;
 use crate::model::{Load, Metric, Phase, human, key};
 use crate::render::chart::{self, Chart};
 use crate::render::labels::sentence;
+use crate::render::lineup::{Link, Topic};
 use crate::render::markdown::{self, Html, Illustration};
 use crate::render::sheet::heat::Scale;
 use crate::render::sheet::{self, Note, Tile, notes};
@@ -42,6 +43,8 @@ struct Page<'a> {
     subject: &'a Subject,
     subtitle: String,
     extent: String,
+    /// The pages of its model and its machine.
+    topics: Vec<Link<'a>>,
     studies: &'a [(String, String)],
     history: Option<&'a str>,
     caveats: Vec<String>,
@@ -91,6 +94,7 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets, beside: &Beside) ->
         studies: beside.studies,
         history: beside.history,
         extent: subject.extent(),
+        topics: [Topic::Model, Topic::Machine].iter().filter_map(|it| Some(it.link(it.name_in(&run.setup)?))).collect(),
         caveats: run.caveats.iter().map(|caveat| sentence(caveat)).collect(),
         // The cards of a single cell say it all.
         stats: if subject.grid.cells.len() > 1 { stats } else { Vec::new() },

@@ -67,11 +67,13 @@ fn level(study: &Study, slot: &Slot, (key, axis): (&str, usize)) -> Level {
     }
 }
 
+/// A spreadsheet would run text that begins like a formula.
+pub fn spreadsheet_text(text: String) -> String {
+    if text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err() { format!("'{text}") } else { text }
+}
+
 pub fn csv(study: &Study) -> anyhow::Result<Vec<u8>> {
-    // A spreadsheet would run text that begins like a formula.
-    let text = |text: String| {
-        if text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err() { format!("'{text}") } else { text }
-    };
+    let text = spreadsheet_text;
     let number = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
     let keys = keys(study);
     let mut writer = csv::Writer::from_writer(Vec::new());

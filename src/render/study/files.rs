@@ -15,6 +15,10 @@ use crate::render::picture::Picture;
 use crate::render::sheet::fold::COLUMN;
 use crate::render::{Format, MatrixFiles, lay_out};
 
+pub fn view(study: &Study) -> View {
+    View::of(&Words::of(study))
+}
+
 pub fn export(study: &Study, format: Format, is_compact: bool) -> anyhow::Result<Vec<u8>> {
     let view = || View::of(&Words::of(study));
     match format {

@@ -16,9 +16,12 @@ mod table;
 mod view;
 mod words;
 
+pub(super) use data::spreadsheet_text;
+pub(super) use files::view;
 pub use files::{export, export_chart, site_files, terminal};
-pub use page::Summaries;
-pub use shelf::{Shelf, Shelved, Terms};
+pub use page::{Summaries, Summary};
+pub use shelf::{GLANCE, Shelf, Shelved, Terms};
 pub use survey::survey;
-#[allow(unused_imports)]
-pub(super) use table::{table, tile};
+pub(super) use table::tile;
+pub(super) use view::{Tab, View};
+pub(super) use words::few;

@@ -1,4 +1,4 @@
-//! A study's page, the list of studies, and what they put on the front page.
+//! A study's page, and the list of studies.
 
 use askama::Template;
 use pulldown_cmark::HeadingLevel;
@@ -83,8 +83,8 @@ pub fn page(
 /// A study in brief, which outlives the runs that it was made from.
 pub struct Summary {
     slug: String,
-    view: View,
-    chart: Option<Chart>,
+    pub(in crate::render) view: View,
+    pub(in crate::render) chart: Option<Chart>,
     rows: usize,
 }
 
@@ -100,11 +100,7 @@ impl Summary {
         format!("studies/{}/", self.slug)
     }
 
-    fn first_tab(&self) -> Option<&Tab> {
-        self.view.tabs.first()
-    }
-
-    fn link_text(&self) -> String {
+    pub fn link_text(&self) -> String {
         match self.rows > ROWS_ON_FRONT {
             true => format!("All {} rows", human::count(self.rows as u64)),
             false => "Chart and embed".into(),
@@ -116,17 +112,14 @@ impl Summary {
 #[derive(Default)]
 pub struct Summaries {
     pub studies: Vec<Summary>,
-    pub overview: Option<Summary>,
-    glance: Option<View>,
-    first_leads: bool,
+    /// How many of them, from the first on, the settings ask for.
+    pub asked: usize,
+    pub first_leads: bool,
 }
 
 impl Summaries {
-    pub fn new(shelf: &Shelf, studies: Vec<Summary>, overview: Option<Summary>) -> Self {
-        let glance =
-            shelf.glance.as_ref().filter(|study| study.tables.iter().any(|(_, won)| !won.standings.is_empty()));
-        let glance = glance.map(|study| View::of(&Words::of(study)));
-        Self { studies, overview, glance, first_leads: shelf.first_leads }
+    pub fn new(shelf: &Shelf, studies: Vec<Summary>) -> Self {
+        Self { studies, asked: shelf.asked, first_leads: shelf.first_leads }
     }
 
     pub fn index(&self, site: &Site) -> anyhow::Result<String> {
@@ -137,35 +130,6 @@ impl Summaries {
             studies: Vec<&'a Summary>,
         }
         let frame = Frame::new(site, "studies/", "Studies", "Which model, machine or setting is fastest.");
-        finish(&Page { frame, studies: self.studies.iter().chain(&self.overview).collect() })
-    }
-
-    /// What stands above the list of runs; `None` if there is nothing to say.
-    pub(in crate::render) fn front(&self) -> anyhow::Result<Option<Html>> {
-        #[derive(Template)]
-        #[template(path = "parts/study-front.html")]
-        struct Front<'a> {
-            /// Its answer opens the page.
-            lead: &'a View,
-            /// Where that is a study's answer, the study, whose table then stands under it.
-            study: Option<&'a Summary>,
-            overview: Option<&'a Summary>,
-            studies: &'a [Summary],
-        }
-        let overview = self.overview.as_ref();
-        let whole = overview.map(|overview| &overview.view).or(self.glance.as_ref());
-        let study = self.studies.first().filter(|_| self.first_leads || whole.is_none());
-        let Some(lead) = study.map(|study| &study.view).or(whole) else { return Ok(None) };
-        let front = Front { lead, study, overview, studies: &self.studies };
-        Ok(Some(Html(front.render()?)))
-    }
-
-    pub fn front_page(
-        &self,
-        site: &Site,
-        runs: &[&crate::render::Subject],
-        shards: &[crate::render::pages::Shard],
-    ) -> anyhow::Result<String> {
-        crate::render::pages::index_with(site, runs, shards, self.front()?)
+        finish(&Page { frame, studies: self.studies.iter().collect() })
     }
 }

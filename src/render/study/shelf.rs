@@ -7,8 +7,8 @@ use crate::catalog::{self, Entry, SiteSettings};
 use crate::model::{Text, human, key};
 use crate::render::Subject;
 
-/// A site with no more runs than this is its own overview.
-const FEW_RUNS: usize = 3;
+/// The name under which markers and `speedmatrix study` know the table of models.
+pub const GLANCE: &str = "At a glance";
 
 /// What a study needs of a catalog's entry besides its run.
 #[derive(Clone, Copy)]
@@ -41,9 +41,8 @@ pub struct Shelved<'a> {
 pub struct Shelf<'a> {
     /// Those of the settings, then those that the folder suggests.
     pub studies: Vec<Shelved<'a>>,
-    pub overview: Option<Shelved<'a>>,
-    /// The overview of a site of few runs, which gives its answer and has no page.
-    pub glance: Option<Study<'a>>,
+    /// How many of them the settings ask for.
+    pub asked: usize,
     /// Whether the first study speaks for the whole site: it was asked for, or holds most runs.
     pub first_leads: bool,
     /// What is wrong with each `[[study]]` that is missing.
@@ -62,18 +61,25 @@ impl<'a> Shelf<'a> {
         let unasked = unasked(settings, sources);
         let holds_most = |first: &Shelved| 3 * first.study.runs().count() >= 2 * sources.len();
         let first_leads = !shelf.studies.is_empty() || unasked.first().is_some_and(holds_most);
+        shelf.asked = shelf.studies.len();
         shelf.studies.extend(unasked);
         Self { first_leads, ..shelf }
     }
 
-    /// A step of its own, because no run's page has to wait for it.
-    pub fn with_overview(self, settings: &SiteSettings, sources: &[Source<'a>]) -> Self {
-        let glance = (sources.len() <= FEW_RUNS).then(|| study::overview(sources)).flatten();
-        Self { overview: overview(settings, sources), glance, ..self }
+    /// Those that the folder suggests.
+    pub fn findings(&self) -> &[Shelved<'a>] {
+        &self.studies[self.asked..]
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Shelved<'a>> {
-        self.studies.iter().chain(&self.overview)
+    /// What some of the folder's runs suggest, whatever studies the settings have.
+    pub fn findings_among(settings: &SiteSettings, sources: &[Source<'a>]) -> Vec<Shelved<'a>> {
+        unasked(&SiteSettings { auto_studies: settings.auto_studies, ..SiteSettings::default() }, sources)
+    }
+
+    /// Whether a name means the table of models, which it does unless a study of the user's has it.
+    pub fn is_glance(settings: &SiteSettings, name: &str) -> bool {
+        let glance = catalog::slug_of_title(GLANCE);
+        catalog::slug_of_title(name) == glance && settings.studies.iter().all(|plan| slug(plan) != glance)
     }
 
     /// The study with this name or slug as `change` leaves its plan, or a new one if `change` gives it rows.
@@ -87,6 +93,13 @@ impl<'a> Shelf<'a> {
         let listed = settings.studies.iter().find(|plan| name.is_some_and(|name| is_named(plan, &slug(plan), name)));
         let study = match (name, listed) {
             (_, Some(plan)) => return asked(&change(plan.clone())?, sources).map(|shelved| shelved.study),
+            // The table of models takes no keys of a study, so with any it becomes a plain one.
+            (Some(name), None) if fresh.rows.0.is_empty() && Self::is_glance(settings, name) => {
+                let mut plan = Plan { name: GLANCE.into(), ..Plan::default() };
+                plan.set("rows", key::BASE_MODEL.0.key)?;
+                plan.set("columns", "phase,context,concurrency")?;
+                Study::of(&change(plan)?, sources.to_vec())
+            }
             (Some(name), None) if fresh.rows.0.is_empty() => {
                 let found = Self::find(settings, sources, name)?.study;
                 found.replanned(&change(found.plan.clone())?)
@@ -103,18 +116,14 @@ impl<'a> Shelf<'a> {
 
     /// Among those that the site makes itself. The error lists all that there are.
     fn find(settings: &SiteSettings, sources: &[Source<'a>], name: &str) -> Result<Shelved<'a>, String> {
-        let mut others: Vec<Shelved> =
-            unasked(settings, sources).into_iter().chain(overview(settings, sources)).collect();
+        let mut others: Vec<Shelved> = unasked(settings, sources);
         if let Some(place) = others.iter().position(|other| is_named(&other.study.plan, &other.slug, name)) {
             return Ok(others.swap_remove(place));
         }
         let plans = settings.studies.iter().chain(others.iter().map(|other| &other.study.plan));
-        let names: Vec<String> = plans.map(|plan| format!("\"{}\"", Text::new(&plan.name))).collect();
-        let there = if names.is_empty() {
-            "add a [[study]] to speedmatrix.toml".into()
-        } else {
-            format!("there is {}", human::list(&names))
-        };
+        let names = plans.map(|plan| plan.name.as_str()).chain(Self::is_glance(settings, GLANCE).then_some(GLANCE));
+        let names: Vec<String> = names.map(|name| format!("\"{}\"", Text::new(name))).collect();
+        let there = format!("there is {}", human::list(&names));
         Err(format!("no study is named \"{}\"; {there}", Text::message(name)))
     }
 }
@@ -144,11 +153,4 @@ fn unasked<'a>(settings: &SiteSettings, sources: &[Source<'a>]) -> Vec<Shelved<'
         study: found.study,
     };
     suggested.into_iter().flatten().map(shelve).collect()
-}
-
-fn overview<'a>(settings: &SiteSettings, sources: &[Source<'a>]) -> Option<Shelved<'a>> {
-    let study = (sources.len() > FEW_RUNS).then(|| study::overview(sources)).flatten()?;
-    // A study of the user's may have its name, and then keeps the address.
-    let slug = Some(slug(&study.plan)).filter(|own| settings.studies.iter().all(|plan| slug(plan) != *own))?;
-    Some(Shelved { slug, study })
 }

@@ -59,7 +59,8 @@ pub fn survey(folder: &str, sources: &[Source], shelf: &Shelf, width: Option<usi
     let title = format!("{} in {}", human::counted(sources.len(), "run"), Text::new(folder));
     let sheet = Sheet { title, subtitle: subtitle.into(), lists: vec![varies], ..Sheet::default() };
 
-    let named = shelf.all().map(|shelved| format!("--name {}", quoted(&shelved.study.plan.name)));
+    let named = shelf.studies.iter().map(|shelved| shelved.study.plan.name.as_str()).chain([super::GLANCE]);
+    let named = named.map(|name| format!("--name {}", quoted(name)));
     let columns = [LOAD, CONTEXT, PHASE].into_iter().find(|axis| levels(*axis).len() > 1);
     let columns =
         columns.map(|axis| if axis == LOAD && loads(false).len() < 2 { "rate" } else { space.dimensions[axis].key });

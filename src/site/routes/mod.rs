@@ -1,6 +1,7 @@
 //! Which files the site has. These paths are promised: they may be added to, never moved.
 
 mod compare;
+mod lineups;
 mod run;
 mod studies;
 
@@ -57,17 +58,20 @@ pub fn write(
         history: histories.folder_of(&run.subject.slug),
     });
     let inputs: Vec<_> = inputs.collect();
+    let lineups =
+        lineups::Inputs { site, catalog, sources: &sources, subjects: &subjects, shelf: &shelf, histories: &histories };
+    problems.extend(lineups.advice());
     let (about_all, written) = rayon::join(
         || {
-            let studies = studies::write(site, &shelf.with_overview(&catalog.site, &sources), output)?;
+            let studies = studies::write(site, &shelf, output)?;
             let shards = pages::shards(&subjects, |asset| put_asset(asset, output))?;
             let mut styles_and_scripts = assets::all().into_iter().chain(&site.stylesheet);
             styles_and_scripts.try_for_each(|asset| put_asset(asset.clone(), output))?;
-            anyhow::Ok((studies.front_page(site, &subjects, &shards)?, studies, shards))
+            anyhow::Ok((lineups.write(&studies, &shards, output)?, studies, shards))
         },
         || output.with_runs(|| inputs.par_iter().try_for_each(|run| run.write(output).map(|()| on_run()))),
     );
-    let (index, studies, shards) = about_all?;
+    let ((lineups, index), studies, shards) = about_all?;
     written?;
 
     let comparisons = compare::comparisons(site, catalog, &runs, drafts, &shards, output, problems)?;
@@ -77,7 +81,8 @@ pub fn write(
     if let Some(base_url) = &site.base_url {
         let folders = (["", "studies/", "compare/", "history/", "method/"].map(String::from).into_iter())
             .chain(subjects.iter().map(|subject| format!("runs/{}/", subject.slug)))
-            .chain(studies.studies.iter().chain(&studies.overview).map(|study| study.folder()))
+            .chain(lineups)
+            .chain(studies.studies.iter().map(|study| study.folder()))
             .chain(comparisons)
             .chain(histories.folders());
         top.push(File::new("sitemap.xml", pages::sitemap(base_url, &folders.collect::<Vec<_>>())?));

@@ -38,7 +38,7 @@ pub fn write(site: &Site, shelf: &Shelf, output: &Output) -> anyhow::Result<Summ
         anyhow::Ok(summary)
     };
     let studies = shelf.studies.par_iter().map(write).collect::<anyhow::Result<_>>()?;
-    let summaries = Summaries::new(shelf, studies, shelf.overview.as_ref().map(write).transpose()?);
+    let summaries = Summaries::new(shelf, studies);
     output.put("studies", &[File::new("index.html", summaries.index(site)?)])?;
     Ok(summaries)
 }

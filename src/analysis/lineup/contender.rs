@@ -1,0 +1,100 @@
+//! One setup, with its speed in every test that it took.
+
+use super::test::Test;
+use crate::analysis::study::{self, Entry, Source, Space};
+use crate::analysis::{Estimate, Position};
+use crate::model::key::{self, Key, Typed};
+use crate::model::{Metric, Param, Status, Text};
+
+pub struct Contender<'a> {
+    /// Its `base_model`.
+    pub model: Option<&'a str>,
+    pub quantization: Option<&'a str>,
+    pub machine: Option<&'a str>,
+    /// Those that its readings come from; never empty.
+    pub runs: Vec<&'a Source<'a>>,
+    /// In table order.
+    pub readings: Vec<Reading<'a>>,
+}
+
+/// The total speed in one test, or why there is none.
+pub struct Reading<'a> {
+    pub test: Test,
+    pub run: &'a Source<'a>,
+    /// Where it stands in that run, whose context may be a little off the test's.
+    pub cell: Position,
+    pub estimate: Option<Estimate>,
+    pub status: Status,
+    pub reason: Option<&'a Text>,
+    /// Whether the figure only reflects how fast requests were sent.
+    pub is_paced: bool,
+}
+
+pub fn contenders<'a>(sources: &'a [Source<'a>]) -> Vec<Contender<'a>> {
+    let contender = |entries: Vec<Entry<'a>>| {
+        let mut runs: Vec<usize> = entries.iter().flat_map(|entry| entry.runs.iter().copied()).collect();
+        runs.sort_unstable();
+        runs.dedup();
+        let runs: Vec<&Source> = runs.into_iter().map(|run| &sources[run]).collect();
+        let text = |key| runs.iter().find_map(|source| source.run.setup.text(key)).map(Text::as_str);
+        Contender {
+            model: text(key::BASE_MODEL),
+            quantization: text(key::QUANTIZATION),
+            machine: text(key::MACHINE),
+            readings: entries.iter().map(|entry| Reading::of(entry, &sources[entry.run()])).collect(),
+            runs,
+        }
+    };
+    study::setups(&Space::of(sources.to_vec())).into_iter().map(contender).collect()
+}
+
+impl<'a> Contender<'a> {
+    pub fn weights(&self) -> (Option<&'a str>, Option<&'a str>) {
+        (self.model, self.quantization)
+    }
+
+    /// As the first of its runs that records it has it.
+    pub fn param(&self, key: &str) -> Option<&'a Param> {
+        self.runs.iter().find_map(|source| source.run.setup.param(key))
+    }
+
+    pub fn get<T: Typed>(&self, key: Key<T>) -> Option<T> {
+        T::from_value(&self.param(key.0.key)?.value)
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Reading<'a>> + Clone {
+        self.readings.iter().filter(|reading| reading.status == Status::Failed)
+    }
+}
+
+impl<'a> Reading<'a> {
+    fn of(entry: &Entry<'a>, run: &'a Source<'a>) -> Self {
+        let cell = Position { context: entry.length, ..entry.at };
+        let outcomes = run.run.measurements.iter().filter(|own| Position::of(own) == cell).map(|own| &own.outcome);
+        let status = entry.cell.status;
+        let mut outcomes = (status != Status::Valid).then_some(outcomes).into_iter().flatten();
+        Self {
+            test: Test { at: entry.at, ..Test::of(cell, &run.run.setup) },
+            run,
+            cell,
+            estimate: entry.cell.shown(Metric::TOTAL),
+            status,
+            reason: outcomes.find(|outcome| outcome.status() == status).and_then(|outcome| outcome.reason()),
+            is_paced: entry.at.load.rate().is_some() && !entry.falls_behind(),
+        }
+    }
+
+    /// What may win, and be drawn.
+    pub fn valid(&self) -> Option<Estimate> {
+        self.estimate.filter(|_| self.status == Status::Valid)
+    }
+
+    pub fn speed(&self) -> Option<f64> {
+        self.valid().map(|estimate| estimate.value)
+    }
+
+    pub fn fastest<'r>(readings: impl Iterator<Item = &'r Self>) -> Option<&'r Self> {
+        let valid = readings.filter(|reading| reading.speed().is_some());
+        valid.reduce(|best, reading| if reading.speed() > best.speed() { reading } else { best })
+    }
+}

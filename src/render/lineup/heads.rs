@@ -1,0 +1,65 @@
+//! What a test is called: over a column, in a cell and in a sentence.
+
+use crate::analysis::lineup::{Column, Question, Test};
+use crate::model::{Load, Phase, Tokens, human};
+use crate::render::labels::prompt;
+use crate::render::sheet::Label;
+
+/// `Decode` over `at 32K`. Peaks that were reached in many tests have none in their head.
+pub fn head(column: Column, names_test: bool) -> Label {
+    let test = column.test;
+    match (column.question, test.at.phase) {
+        (Question::Peak, _) if !names_test => Label::new("Peak", "total for many users"),
+        (Question::Peak, _) => Label::new("Peak", whole(test)),
+        (_, Phase::Prefill) => Label::new("Prefill", whole(test)),
+        (_, Phase::Decode) => Label::new("Decode", length(test)),
+        (_, Phase::EndToEnd) => Label::new("End to end", length(test)),
+    }
+}
+
+/// `at 32K`, `empty context`, `512 tokens`, `2K on top of 32K`
+pub fn length(test: Test) -> String {
+    match test.at.context {
+        None => "unknown context".into(),
+        Some(_) if test.is_prefill() => prompt(test),
+        Some(Tokens(0)) => "empty context".into(),
+        Some(context) => format!("at {}", human::context(context)),
+    }
+}
+
+/// `16 users`, `2 req/s`
+pub fn load(load: Load) -> String {
+    load.at_once().map_or_else(|| load.phrase(), |users| human::counted(users as usize, "user"))
+}
+
+/// `16 users, at 8K, end to end`. One user and an empty context go without saying, beside the rest.
+pub fn whole(test: Test) -> String {
+    let is_plain = !test.is_for_one() && matches!(test.at.context, None | Some(Tokens(0)));
+    let parts = [
+        (!test.is_for_one()).then(|| load(test.at.load)),
+        (!is_plain).then(|| length(test)),
+        (test.at.phase == Phase::EndToEnd).then(|| "end to end".into()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ").replace(", at ", " at ")
+}
+
+/// Only what differs from the column's test.
+pub fn departure(test: Test, usual: Test) -> String {
+    let parts = [
+        (test.at.load != usual.at.load).then(|| load(test.at.load)),
+        ((test.at.context, test.depth) != (usual.at.context, usual.depth)).then(|| length(test)),
+        (test.at.phase != usual.at.phase).then(|| test.at.phase.label().to_lowercase()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// `decode at 32K`, `prefill of 512 tokens`
+pub fn in_sentence(test: Test) -> String {
+    match (test.at.phase, test.at.context) {
+        (Phase::Prefill, Some(_)) => format!("prefill of {}", whole(test)),
+        (Phase::Prefill, None) => "prefill".into(),
+        (Phase::Decode, None | Some(Tokens(0))) if test.is_for_one() => "decode".into(),
+        (Phase::Decode, _) if test.is_for_one() => format!("decode {}", length(test)),
+        _ => whole(test),
+    }
+}

@@ -1,0 +1,116 @@
+//! The pages of models and machines, and the front page.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use crate::analysis::lineup::{Contender, contenders};
+use crate::analysis::study::Source;
+use crate::catalog::{Catalog, FOLDER_FILE, Problem, Severity};
+use crate::model::human;
+use crate::render::Subject;
+use crate::render::lineup::{self, Beside, Card, Report, Topic};
+use crate::render::pages::{Histories, Shard, Site};
+use crate::render::study::{Shelf, Shelved, Summaries};
+use crate::site::output::{File, Output};
+
+/// All that these pages are made from.
+pub struct Inputs<'a> {
+    pub site: &'a Site,
+    pub catalog: &'a Catalog,
+    /// These two have the same runs in the same order.
+    pub sources: &'a [Source<'a>],
+    pub subjects: &'a [&'a Subject],
+    pub shelf: &'a Shelf<'a>,
+    pub histories: &'a Histories,
+}
+
+impl<'a> Inputs<'a> {
+    /// Returns the folders for the sitemap, and the front page, which is written last.
+    pub fn write(
+        &self,
+        studies: &Summaries,
+        shards: &[Shard],
+        output: &Output,
+    ) -> anyhow::Result<(Vec<String>, String)> {
+        let (site, settings) = (self.site, &self.catalog.site);
+        let setups = contenders(self.sources);
+        let all: Vec<&Contender> = setups.iter().collect();
+        let found = self.shelf.findings().iter().map(|it| (&it.study, Some(page_of(it))));
+        let cards = lineup::cards(found, &all);
+        let beside = Beside { runs: self.subjects, cards: &cards, history: None };
+        let mut folders = vec!["models/".to_owned(), "machines/".to_owned()];
+        let [models, machines] =
+            [Topic::Model, Topic::Machine].map(|topic| self.write_each(topic, &all, &cards, output));
+        let (models, machines) = (models?, machines?);
+        folders.extend(models.iter().chain(&machines).map(|(folder, ..)| format!("{folder}/")));
+
+        let glance = Report::of(None, all.clone(), &settings.show);
+        let glance_folder = lineup::glance_folder(settings);
+        if let Some(folder) = &glance_folder {
+            put(output, folder, lineup::site_files(site, folder, &glance, &beside)?)?;
+            folders.push(format!("{folder}/"));
+        }
+        let page = lineup::models_page(site, &glance, &beside, glance_folder.as_deref())?;
+        output.put("models", &[File::new("index.html", page)])?;
+        let machines: Vec<_> = machines.into_iter().map(|(_, report, runs)| (report, runs)).collect();
+        put(output, "machines", lineup::machines_files(site, &machines, &all)?)?;
+
+        let opening = match &models[..] {
+            [(folder, only, _)] => (only, &beside, Some(folder.as_str())),
+            _ => (&glance, &beside, glance_folder.as_deref()),
+        };
+        Ok((folders, lineup::front_page(site, opening, studies, shards)?))
+    }
+
+    /// Returns the folder, the report and the number of runs of each model or machine.
+    fn write_each<'c>(
+        &self,
+        topic: Topic,
+        all: &[&'c Contender<'a>],
+        cards_of_all: &[Card],
+        output: &Output,
+    ) -> anyhow::Result<Vec<(String, Report<'c, 'a>, usize)>> {
+        let settings = &self.catalog.site;
+        let runs = topic.pages(0..self.sources.len(), |run| topic.name_in(&self.sources[*run].run.setup));
+        let published: HashSet<&str> = self.shelf.studies.iter().map(|it| it.slug.as_str()).collect();
+        let write = |(folder, setups): (String, Vec<&'c Contender<'a>>)| {
+            let own = runs.get(&folder).map_or(&[][..], Vec::as_slice);
+            let own_cards = (own.len() < self.sources.len()).then(|| {
+                let sources: Vec<Source> = own.iter().map(|run| self.sources[*run].clone()).collect();
+                let found = Shelf::findings_among(settings, &sources);
+                let page = |it: &Shelved| published.contains(it.slug.as_str()).then(|| page_of(it));
+                lineup::cards(found.iter().map(|it| (&it.study, page(it))), &setups)
+            });
+            let subjects: Vec<&Subject> = own.iter().map(|run| self.subjects[*run]).collect();
+            let cards = own_cards.as_deref().unwrap_or(cards_of_all);
+            let beside = Beside { runs: &subjects, cards, history: self.histories.cards(&subjects) };
+            let report = Report::of(Some(topic), setups, &settings.show);
+            put(output, &folder, lineup::site_files(self.site, &folder, &report, &beside)?)?;
+            Ok((folder, report, own.len()))
+        };
+        topic.pages(all.iter().copied(), |setup| topic.name_of(setup)).into_par_iter().map(write).collect()
+    }
+
+    /// What the owner could do about gaps that the pages only state.
+    pub fn advice(&self) -> Vec<Problem> {
+        let has = |key: &str| self.sources.iter().any(|source| source.run.setup.param(key).is_some());
+        let unknown = self.catalog.site.show.iter().filter(|key| !has(key));
+        let warning = |key: &String| {
+            let keys = self.sources.iter().flat_map(|source| source.run.setup.iter()).map(|param| param.key());
+            let near = human::nearest(key, keys.collect::<std::collections::BTreeSet<_>>());
+            let remedy = near.map_or("remove it".into(), |near| format!("did you mean `{near}`?"));
+            let message = format!("`site.show` names `{key}`, which no run has; {remedy}");
+            Problem { path: self.catalog.root.join(FOLDER_FILE), severity: Severity::Warning, message }
+        };
+        unknown.map(warning).collect()
+    }
+}
+
+fn page_of(shelved: &Shelved) -> String {
+    format!("studies/{}/index.html", shelved.slug)
+}
+
+fn put(output: &Output, folder: &str, files: Vec<(&str, Vec<u8>)>) -> anyhow::Result<()> {
+    output.put(folder, &files.into_iter().map(|(name, bytes)| File::new(name, bytes)).collect::<Vec<_>>())
+}
