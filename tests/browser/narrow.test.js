@@ -21,7 +21,9 @@ function flaws() {
       range.setStart(text, index);
       range.setEnd(text, index + word.length);
       const lines = [...range.getClientRects()].filter((line) => line.width > 0);
-      if (word.length <= 14 && lines.some((line) => line.top !== lines[0].top)) found.add(`broken: ${word}`);
+      // A path or a version may be longer than any line.
+      const isShort = !text.data.split(" ").some((whole) => whole.length > 30 && whole.includes(word));
+      if (isShort && lines.some((line) => line.top !== lines[0].top)) found.add(`broken: ${word}`);
       if (tile && lines.some((line) => line.left < tile.left - 1 || line.right > tile.right + 1)) found.add(`outside: ${word}`);
     }
   }
@@ -30,10 +32,14 @@ function flaws() {
 
 test("at 390 px no word is broken and no figure leaves its tile", () => visit(base, "index.html", PHONE, async (page) => {
   const found = {};
-  for (const address of fs.readdirSync(site, { recursive: true }).filter((name) => name.endsWith("index.html") && !name.includes("long"))) {
+  for (const address of fs.readdirSync(site, { recursive: true }).filter((name) => /(index|embed)\.html$/.test(name))) {
     await page.goto(base + address);
     const own = await page.evaluate(flaws);
-    if (own.length) found[address] = own.join(", ");
+    for (const metric of await page.locator(".switch input").all()) {
+      await metric.evaluate((radio) => (radio.checked = true));
+      own.push(...(await page.evaluate(flaws)));
+    }
+    if (own.length) found[address] = [...new Set(own)].join(", ");
   }
   assert.deepEqual(found, {});
 }));

@@ -37,11 +37,17 @@ impl View<'_> {
         }
     }
 
-    /// A line may break between the words of `vulkan_radv` or `acme/finch`, but not in `Q4_K_M`.
+    /// Where a line may break: between the words of `vulkan_radv` or `acme/finch`, but not in `Q4_K_M`. Firefox also
+    /// needs to be told of a hyphen before a digit.
     fn pieces(name: &str) -> Vec<&str> {
-        let starts_word =
-            |(at, _): &(usize, &str)| name[at + 1..].chars().take_while(char::is_ascii_alphabetic).count() > 2;
-        let breaks = name.match_indices(['_', '/']).filter(starts_word).map(|(at, _)| at + 1);
+        let may_break = |at: &usize| {
+            let (before, after) = name.split_at(*at);
+            let starts_word = after.chars().take_while(char::is_ascii_alphabetic).count() > 2;
+            (before.ends_with(['_', '/']) && !before.ends_with("__") && starts_word)
+                || (before.ends_with('-') && after.starts_with(|c: char| c.is_ascii_digit()))
+                || after.starts_with("__")
+        };
+        let breaks = name.char_indices().skip(1).map(|(at, _)| at).filter(may_break);
         let ends: Vec<usize> = [0].into_iter().chain(breaks).chain([name.len()]).collect();
         ends.windows(2).map(|ends| &name[ends[0]..ends[1]]).collect()
     }
