@@ -42,6 +42,7 @@ mod publish;
 mod render;
 mod runner;
 mod site;
+mod sweep;
 
 pub use api::{BuildOptions, Built, Error, Loaded, Metric, Problem, Run, Severity, build, load};
 #[doc(hidden)]

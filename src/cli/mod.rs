@@ -12,6 +12,7 @@ mod run;
 mod serve;
 mod show;
 mod study;
+mod sweep;
 mod values;
 
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 const EXAMPLES: &str = "\
 Examples:
   speedmatrix run --url http://localhost:8000   Measure a server into results/
+  speedmatrix sweep tuning.toml                 Find the best settings
   speedmatrix build                             Turn results/ into site/
   speedmatrix show results/qwen.json            Print a run's heatmap
   speedmatrix compare old.json new.json         See what changed
@@ -42,6 +44,7 @@ enum Command {
     Init(init::Args),
     Check(check::Args),
     Run(Box<run::Args>),
+    Sweep(sweep::Args),
     Embed(embed::Args),
     Compare(compare::Args),
     Serve(serve::Args),
@@ -77,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
         Command::Run(args) => run::run(*args),
+        Command::Sweep(args) => sweep::run(args),
         Command::Embed(args) => embed::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Serve(args) => serve::run(args),

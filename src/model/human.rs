@@ -54,6 +54,16 @@ pub fn plain(value: f64) -> String {
     }
 }
 
+/// For a command that the user will paste. A leading `~/` and a `name=` stay outside the quotes, where they work.
+pub fn shell_word(word: &str) -> String {
+    let name =
+        word.find('=').filter(|end| word[..*end].chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c)));
+    let (name, value) = word.split_at(name.map_or(0, |end| end + 1));
+    let (home, rest) = value.split_at(if value.starts_with("~/") { 2 } else { 0 });
+    let quoted = shlex::Quoter::new().allow_nul(true).quote(rest).unwrap_or(rest.into());
+    format!("{name}{home}{quoted}")
+}
+
 /// `2,724.9`, then `11.6K`, then `1.2M`.
 pub fn speed(tok_s: f64) -> ShortText {
     if tok_s < 9_999.95 {

@@ -52,7 +52,7 @@ async fn ask(client: &Client, template: &Template, prompt: Prompt, max_tokens: u
 }
 
 /// Leaves in the template every field that the server accepts.
-async fn negotiate(client: &Client, template: &mut Template) -> Result<(), Failure> {
+pub async fn negotiate(client: &Client, template: &mut Template) -> Result<(), Failure> {
     let wanted = template.fields;
     let mut refusal = match try_fields(client, template, wanted).await? {
         Ok(()) => return Ok(()),
@@ -123,7 +123,7 @@ impl Greeting {
         let request = Request { is_private: false, ..self.template.request_from_file(&content, 1) };
         let reply = stream::complete(client, &request, &Clock::start()).await;
         match reply.failure {
-            Some(failure) if failure.cause != Cause::Other => {
+            Some(failure) if !matches!(failure.cause, Cause::Broken | Cause::Silent | Cause::Other) => {
                 anyhow::bail!("{}, line {}: the server refused this prompt: {}", file.name, entry.line, failure.message)
             }
             _ => Ok(reply.prompt_tokens.map(|tokens| tokens.saturating_sub(Prompt::OPENING_WORDS as u64).max(1))),

@@ -20,6 +20,7 @@ mod options;
 mod plan;
 mod prompt;
 mod prompt_file;
+mod ready;
 mod resume;
 mod runtime;
 mod secrets;
@@ -33,12 +34,15 @@ mod wire;
 
 pub use body::RESERVED_KEYS;
 pub use client::{Connection, Endpoint};
+pub use hardware::GpuMemory;
 pub use measure::{Meter, Trouble};
 pub use method::{TOOL, records_itself};
 pub use options::Options;
-pub use plan::too_few_arrivals;
+pub use plan::{asked_cells, too_few_arrivals};
 pub use prompt_file::PromptFile;
+pub use ready::{taken_address, until_ready};
 pub use runtime::runtime;
+pub use secrets::{Secrets, UNMISTAKABLE_LENGTH};
 pub use target::Target;
 
 use crate::model::{Measurement, Run, Status, key};

@@ -43,6 +43,11 @@ impl Options {
         self.skip_prefill |= (self.skip_decode || self.prompts.is_some()) && self.prefill_contexts.is_none();
     }
 
+    /// Whether the cells are the same whatever the server says of itself.
+    pub fn names_its_cells(&self) -> bool {
+        self.contexts.is_some() && (self.concurrency.is_some() || self.rates.is_some() || self.prefill_only)
+    }
+
     pub fn asks_for(&self, phase: Phase) -> bool {
         match phase {
             Phase::Prefill => !self.skip_prefill,

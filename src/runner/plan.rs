@@ -127,6 +127,14 @@ pub fn cells(options: &Options, kind: Kind, limits: Limits, slots: Option<u64>, 
     [pass, repeats].concat()
 }
 
+/// One pass of the cells that any server would be asked for, which is all that is known of one that never started.
+pub fn asked_cells(options: &Options) -> Vec<Measurement> {
+    let mut options = Options { repeat: None, ..options.clone() };
+    options.choose_phases();
+    options.contexts.get_or_insert(vec![if options.skip_decode { DEFAULT_RATE_CONTEXT } else { 0 }]);
+    cells(&options, Kind::Unknown, Limits::of(&Setup::default(), false), Some(1), DEFAULT_MAX_TOKENS)
+}
+
 /// An empty context, the longest power of two that fits, and up to two between.
 fn default_contexts(kind: Kind, limits: Limits, max_tokens: u64) -> Vec<u64> {
     // Machines that run the others can take many minutes over a longer prompt.

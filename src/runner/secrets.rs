@@ -26,6 +26,10 @@ impl Secrets {
         Self { address: address.into_iter().map(String::from).collect(), ..self }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
     pub fn remove_from(&self, text: &str) -> String {
         self.keys.iter().fold(text.into(), |text, key| without(&text, key))
     }

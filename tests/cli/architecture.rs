@@ -2,10 +2,11 @@
 
 use crate::support::files_under;
 
-const ROWS: [&[&str]; 7] = [
+const ROWS: [&[&str]; 8] = [
     &["model", "disk"],
     &["formats", "analysis", "runner"],
     &["catalog"],
+    &["sweep"],
     &["render"],
     &["site", "embed"],
     &["publish", "preview", "check"],

@@ -25,5 +25,7 @@ mod show;
 mod site;
 mod study;
 mod support;
+#[cfg(unix)]
+mod sweep;
 mod sweeps;
 mod verdicts;

@@ -25,7 +25,11 @@ pub fn load(side: &Path) -> anyhow::Result<(Subject, bool)> {
     };
     let keys = telling_keys(&runs);
     let line = |run: &usize| {
-        format!("\n  {}  ({})", quoted(format!("{path}:{}", name_of(&runs, *run, &keys))), describe(&runs[*run]))
+        format!(
+            "\n  {}  ({})",
+            human::shell_word(&format!("{path}:{}", name_of(&runs, *run, &keys))),
+            describe(&runs[*run])
+        )
     };
     let more =
         listed.len().checked_sub(MOST_LISTED + 1).map(|more| format!("\n  and {} more", human::count(more as u64 + 1)));
@@ -81,10 +85,4 @@ fn name_of(runs: &[Subject], run: usize, keys: &[&str]) -> String {
     let pairs = keys.iter().filter_map(|key| Some(format!("{key}={}", runs[run].run.setup.value(key)?)));
     let name = pairs.collect::<Vec<_>>().join(",");
     if named(runs, &name) == [run] { name } else { runs[run].slug.clone() }
-}
-
-/// So that it can be pasted into a shell.
-fn quoted(word: String) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_./:=,+@".contains(c));
-    if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
+use clap::FromArgMatches;
 use serde_json::{Map, Value};
 
 use crate::formats;
@@ -155,6 +156,19 @@ impl Args {
             skip_decode: false,
         })
     }
+}
+
+/// For a sweep, whose plan has them as keys.
+pub fn read_options(arguments: &[String]) -> anyhow::Result<(Connection, Options)> {
+    let command = <Args as clap::Args>::augment_args(clap::Command::new("run").no_binary_name(true));
+    let parsed = command.try_get_matches_from(arguments).and_then(|found| Args::from_arg_matches(&found));
+    let args = parsed.map_err(|error| {
+        let text = error.to_string();
+        let lines = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+        let lines: Vec<&str> = lines.map(|line| line.trim_start_matches("error:").trim()).collect();
+        anyhow!("{}. Its keys are the options of `speedmatrix run`", lines.join(" ").trim().replace("  ", "; "))
+    })?;
+    Ok((args.connection(), args.options()?))
 }
 
 fn ascending<T: Ord>(mut values: Vec<T>) -> Vec<T> {

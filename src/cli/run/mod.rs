@@ -4,14 +4,14 @@ mod args;
 mod file;
 mod lock;
 mod progress;
-mod summary;
+pub mod summary;
 
 use std::path::Path;
 use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::Context;
-pub use args::Args;
+pub use args::{Args, read_options};
 use file::ResultFile;
 use progress::Progress;
 
@@ -121,7 +121,7 @@ async fn measure(mut meter: Meter, run: &mut Run, cells: &[usize], file: &mut Re
 fn conclude(run: &Run, file: &ResultFile, stop: Option<Stop>) -> anyhow::Result<Finish> {
     let count = |status| run.measurements.iter().filter(|cell| cell.outcome.status() == status).count();
     let (failed, partial, not_run) = (count(Status::Failed), count(Status::Partial), count(Status::NotRun));
-    let path = quoted(&file.path);
+    let path = human::shell_word(&file.path.to_string_lossy());
     if run.setup.get(key::TTFT_CACHE) == Some(CacheState::Cold) && run.setup.text(key::DECODE_TEST).is_some() {
         output::warning("the server's prompt cache was cold, so decode TTFT includes prefill");
     }
@@ -153,19 +153,7 @@ fn conclude(run: &Run, file: &ResultFile, stop: Option<Stop>) -> anyhow::Result<
         folder if folder == Path::new(".") => {
             format!("To make its page: speedmatrix show {path} --format html --out run.html")
         }
-        folder => format!("To see its page:  speedmatrix serve {}", quoted(folder)),
+        folder => format!("To see its page:  speedmatrix serve {}", human::shell_word(&folder.to_string_lossy())),
     });
     Ok(if stop.is_some() || failed + partial > 0 { Finish::NeedsAttention } else { Finish::Done })
-}
-
-/// For a command that the user will paste.
-fn quoted(path: &Path) -> String {
-    let path = path.display().to_string();
-    if path.chars().all(|c| c.is_alphanumeric() || "-_./:".contains(c) || c == std::path::MAIN_SEPARATOR) {
-        path
-    } else if cfg!(windows) {
-        format!("\"{path}\"")
-    } else {
-        format!("'{}'", path.replace('\'', r"'\''"))
-    }
 }

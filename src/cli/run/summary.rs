@@ -30,11 +30,14 @@ pub fn rough_time(seconds: f64) -> String {
 
 /// `prefill at 8K`, `decode at 8K, 16 requests`
 pub fn name(cell: &Measurement) -> String {
-    let context = cell.context.map(human::context).unwrap_or_default();
+    let context = cell.context.map_or_else(|| "an unknown context".into(), human::context);
     match cell.phase {
         Phase::Prefill => format!("prefill at {context}"),
         Phase::Decode => format!("decode at {context}, {}", cell.load.phrase()),
-        Phase::EndToEnd => format!("arrivals at {context}, {}", cell.load.phrase()),
+        Phase::EndToEnd => {
+            let kind = if cell.load.rate().is_some() { "arrivals" } else { "end to end" };
+            format!("{kind} at {context}, {}", cell.load.phrase())
+        }
     }
 }
 

@@ -48,6 +48,11 @@ pub fn is_secret_option(name: &str, value: &str) -> bool {
     Name::new(name).is_some_and(|name| !name.counts(value, false))
 }
 
+/// Where a command has secrets.
+pub fn secrets_in(text: &str) -> Vec<Range<usize>> {
+    SECRETS.find(text, Style::Strict).collect()
+}
+
 /// Whether a file's text holds a secret anywhere, also in fields that no reader copies.
 pub fn holds_secret(text: &str) -> bool {
     secrets_in_file(text).next().is_some()

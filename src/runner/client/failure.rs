@@ -14,6 +14,10 @@ pub enum Cause {
     Unreachable,
     /// The server's certificate was refused.
     Untrusted,
+    /// The connection broke after it was made.
+    Broken,
+    /// The server did not answer in time.
+    Silent,
     Status(u16),
     /// The server sent an error in place of a stream, or within one.
     Reported,
@@ -26,7 +30,7 @@ impl Failure {
         let what = match self.cause {
             Cause::Status(code) => format!("HTTP {code}"),
             Cause::Reported => "the server reported an error".into(),
-            Cause::Unreachable | Cause::Untrusted | Cause::Other => return self,
+            Cause::Unreachable | Cause::Untrusted | Cause::Broken | Cause::Silent | Cause::Other => return self,
         };
         Self { message: Text::new(&format!("{what} (see the server's log; its message may quote a prompt)")), ..self }
     }

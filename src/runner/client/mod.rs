@@ -43,6 +43,13 @@ pub struct Connection {
     pub timeout: Duration,
 }
 
+impl Connection {
+    /// Without connecting.
+    pub fn check(&self) -> anyhow::Result<()> {
+        Client::new(self, None).map(drop)
+    }
+}
+
 pub struct Client {
     /// Keeps the handshake out of TTFT.
     reusing: reqwest::Client,
@@ -194,9 +201,9 @@ impl Client {
             let cause = if is_untrusted { Cause::Untrusted } else { Cause::Unreachable };
             Failure { cause, ..self.failure(&format!("cannot connect: {root}")) }
         } else if error.is_timeout() {
-            self.failure("the server did not answer in time")
+            Failure { cause: Cause::Silent, ..self.failure("the server did not answer in time") }
         } else {
-            self.failure(&format!("the connection broke: {root}"))
+            Failure { cause: Cause::Broken, ..self.failure(&format!("the connection broke: {root}")) }
         }
     }
 

@@ -4,6 +4,7 @@ mod amd;
 mod card;
 mod gpus;
 mod host;
+mod memory;
 mod nvidia;
 mod power;
 mod processes;
@@ -16,6 +17,7 @@ use anyhow::ensure;
 use card::State;
 pub use gpus::GPU_CORES;
 use gpus::Gpus;
+pub use memory::GpuMemory;
 pub use power::{PowerWatch, Wattmeter};
 
 use crate::model::{Setup, Text, human};

@@ -12,7 +12,7 @@ mod engines;
 mod faults;
 #[cfg(target_os = "linux")]
 mod hardware;
-mod mock;
+pub mod mock;
 mod own_prompts;
 mod prompts;
 mod rates;
@@ -123,7 +123,7 @@ fn assert_status(row: &Row, status: &str, reason: &str) {
 }
 
 #[track_caller]
-fn wait_until(condition: impl Fn() -> bool) {
+pub fn wait_until(condition: impl Fn() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(60);
     while !condition() {
         assert!(Instant::now() < deadline, "waited a minute in vain");
@@ -132,6 +132,6 @@ fn wait_until(condition: impl Fn() -> bool) {
 }
 
 #[cfg(unix)]
-fn signal(child: &std::process::Child, signal: rustix::process::Signal) {
+pub fn signal(child: &std::process::Child, signal: rustix::process::Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_child(child), signal).unwrap();
 }

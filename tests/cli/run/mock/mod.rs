@@ -17,6 +17,8 @@ use tokio::net::{TcpSocket, TcpStream};
 use tokio::sync::Semaphore;
 
 pub struct Setup {
+    /// 0 for any free one.
+    pub port: u16,
     /// By path, with or without its query. `$running`, `$waiting` and `$received` stand for numbers of requests.
     pub pages: BTreeMap<String, String>,
     /// Every path lies below this.
@@ -38,6 +40,7 @@ pub type Script = Box<dyn Fn(&Chat, &mut Reply) + Send + Sync>;
 impl Default for Setup {
     fn default() -> Self {
         Self {
+            port: 0,
             pages: [("/v1/models".into(), json!({ "data": [{ "id": "tiny" }] }).to_string())].into(),
             prefix: "",
             key: None,
@@ -141,7 +144,7 @@ impl Mock {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let listener = runtime.block_on(async {
             let socket = TcpSocket::new_v4().unwrap();
-            socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+            socket.bind(([127, 0, 0, 1], setup.port).into()).unwrap();
             socket.listen(4096).unwrap()
         });
         let url = format!("http://{}{}", listener.local_addr().unwrap(), setup.prefix);
