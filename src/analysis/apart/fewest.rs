@@ -46,16 +46,8 @@ pub fn fewest(all: &Parameters, things: &[Values], mut groups: Vec<Vec<usize>>) 
 /// a key that only some things record comes after all that they say differently.
 fn most_telling(all: &Parameters, things: &[Values], groups: &[Vec<usize>]) -> Option<(Axis, (bool, Tier))> {
     let (mut parted, mut one_sided) = (vec![0; all.axes().len()], vec![0; all.axes().len()]);
-    let mut values = Vec::new();
-    for group in groups {
-        values.clear();
-        values.extend(group.iter().flat_map(|thing| &things[*thing]));
-        values.sort_unstable();
-        for of_key in values.chunk_by(|a: &(Axis, u32), b| a.0 == b.0) {
-            let (axis, is_partial) = (of_key[0].0, usize::from(of_key.len() < group.len()));
-            parted[axis] += of_key.chunk_by(|a, b| a == b).count() - 1;
-            *if all.has_default(axis) { &mut parted[axis] } else { &mut one_sided[axis] } += is_partial;
-        }
+    for it in groups.iter().flat_map(|group| variations(all, things, group)) {
+        *if it.is_difference { &mut parted[it.axis] } else { &mut one_sided[it.axis] } += it.parts - 1;
     }
     let offers = all.axes().filter(|axis| all.tier(*axis) != Tier::Never).filter_map(|axis| {
         let gain = if parted[axis] > 0 { parted[axis] } else { one_sided[axis] };
@@ -63,6 +55,29 @@ fn most_telling(all: &Parameters, things: &[Values], groups: &[Vec<usize>]) -> O
         (gain > 0).then_some((tier, Reverse(gain), all.preference(axis), axis))
     });
     offers.min().map(|(tier, .., axis)| (axis, tier))
+}
+
+/// A key that is not the same for all of some things.
+pub struct Variation {
+    pub axis: Axis,
+    /// Whether they are known to differ. Otherwise some record one value, and the rest none.
+    pub is_difference: bool,
+    /// Whether some lack it.
+    pub is_partial: bool,
+    /// How many levels there are.
+    pub parts: usize,
+}
+
+pub fn variations(all: &Parameters, things: &[Values], group: &[usize]) -> Vec<Variation> {
+    let mut values: Values = group.iter().flat_map(|thing| &things[*thing]).copied().collect();
+    values.sort_unstable();
+    let variation = |of_key: &[(Axis, u32)]| {
+        let (axis, is_partial) = (of_key[0].0, of_key.len() < group.len());
+        let recorded = of_key.chunk_by(|a, b| a == b).count();
+        let is_difference = recorded > 1 || (is_partial && all.has_default(axis));
+        Variation { axis, is_difference, is_partial, parts: recorded + usize::from(is_partial) }
+    };
+    values.chunk_by(|a, b| a.0 == b.0).map(variation).filter(|it| it.parts > 1).collect()
 }
 
 /// By their level on the axis, in its order.

@@ -4,6 +4,6 @@ mod fewest;
 mod label;
 mod parameters;
 
-pub use fewest::{Step, differing_words, fewest, split};
+pub use fewest::{Step, Variation, differing_words, fewest, split, variations};
 pub use label::{Label, Naming, labels, labels_of_groups, shortened, telling_keys};
 pub use parameters::*;

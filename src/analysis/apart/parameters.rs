@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::model::{Group, Load, Meaning, Param, Phase, Role, Run, Text, Tokens, Value, engine, human, key};
+use crate::model::{Group, Load, Meaning, Param, Phase, Role, Run, Text, Tokens, Value, human, key};
 
 /// A key, by its number.
 pub type Axis = usize;
@@ -92,7 +92,6 @@ impl<'a> Parameters<'a> {
         let mut axes: HashMap<&str, Axis> = keys.iter().copied().zip(0..).collect();
         // Values are numbered as they come, and ranked once all are known.
         let mut seen = vec![HashMap::<Value, u32>::new(); keys.len()];
-        let mut gpus = HashMap::<&Text, Value>::new();
         let (mut of_run, mut telling) = (Vec::with_capacity(runs.len()), Vec::with_capacity(runs.len()));
         for run in runs {
             let (mut own, mut own_telling) = (Vec::with_capacity(32), Vec::with_capacity(32));
@@ -107,12 +106,7 @@ impl<'a> Parameters<'a> {
                 if params[axis].is_none_or(|first| role < first.role()) {
                     params[axis] = Some(param);
                 }
-                let written = param.value.text();
-                let value = match key == key::GPU.0.key {
-                    true => gpus.entry(written).or_insert_with(|| text(&engine::gpu_name(written))),
-                    false => &param.value,
-                };
-                let value = (axis, number(&mut seen[axis], value));
+                let value = (axis, number(&mut seen[axis], &param.value));
                 own.push(value);
                 own_telling.extend((role != Role::Description).then_some(value));
             }
@@ -188,7 +182,7 @@ impl<'a> Parameters<'a> {
 
     /// Whether a run without the key has its default, rather than an unknown value.
     pub fn has_default(&self, axis: Axis) -> bool {
-        axis == SOURCE || self.group(axis) == Some(Group::Launch)
+        [SOURCE, LETTER].contains(&axis) || self.group(axis) == Some(Group::Launch)
     }
 
     pub fn settings(&self, run: usize) -> &[(Axis, u32)] {
@@ -197,6 +191,11 @@ impl<'a> Parameters<'a> {
 
     pub fn telling(&self, run: usize) -> &[(Axis, u32)] {
         &self.telling[run]
+    }
+
+    /// By run.
+    pub fn all_telling(&self) -> &[Values] {
+        &self.telling
     }
 
     pub fn setting(&self, run: usize, axis: Axis) -> Level {
@@ -209,6 +208,10 @@ impl<'a> Parameters<'a> {
 
     pub fn has_value(&self, axis: Axis, value: &Value) -> bool {
         self.values[axis].binary_search(value).is_ok()
+    }
+
+    pub fn values(&self, axis: Axis) -> &[Value] {
+        &self.values[axis]
     }
 
     /// Of a level of `source`.

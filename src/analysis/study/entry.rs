@@ -1,44 +1,27 @@
 //! One setup at one test, with its repeats folded together. An entry is the most that a cell of a study may hold.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ops::Deref;
-
-use foldhash::{HashMap, HashMapExt};
 
 use super::select::Observation;
-use super::space::{Axis, Level, Space};
+use super::space::Space;
+use crate::analysis::apart::{Axis, Level};
 use crate::analysis::{Cell, Economy, Position, Targets};
-use crate::model::{Load, Metric, Tokens};
+use crate::model::{Load, Metric, Status, Text, Tokens};
 
 #[derive(Clone)]
 pub struct Entry<'a> {
-    /// Equal for runs whose setups are.
+    /// Equal for the entries of one setup.
     pub setup: usize,
     /// Those that measured it; never empty.
     pub runs: Vec<usize>,
+    /// Runs of the same setup that measured it before.
+    pub earlier: Vec<usize>,
     pub at: Position,
     /// The context that the first run really had.
     pub length: Option<Tokens>,
-    pub cell: Held<'a>,
+    pub cell: Cow<'a, Cell>,
     pub capacity: Option<Reach>,
-}
-
-/// As `Cow`, but small: a study moves thousands of entries, and few have a cell of their own.
-#[derive(Clone)]
-pub enum Held<'a> {
-    OfRun(&'a Cell),
-    Folded(Box<Cell>),
-}
-
-impl Deref for Held<'_> {
-    type Target = Cell;
-
-    fn deref(&self) -> &Cell {
-        match self {
-            Self::OfRun(cell) => cell,
-            Self::Folded(cell) => cell,
-        }
-    }
 }
 
 /// How far a setup gets within the targets, over all its loads of one kind.
@@ -53,7 +36,30 @@ pub struct Reach {
     pub run: usize,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    /// From all that one setup measured at one position, which is not empty. The newest repeats count.
+    pub fn of(space: &Space, setup: usize, all: &[Observation<'a>]) -> Self {
+        let source = |seen: &Observation| &space.sources[seen.run];
+        let recency =
+            |seen: &&Observation| (seen.cell.status != Status::NotRun, source(seen).run.date, source(seen).slug);
+        let sitting = source(all.iter().max_by_key(recency).unwrap_or(&all[0])).sitting;
+        let (repeats, earlier): (Vec<Observation>, Vec<_>) =
+            all.iter().partition(|seen| source(seen).sitting == sitting);
+        let [runs, earlier] = [&repeats, &earlier].map(|all| all.iter().map(|seen| seen.run).collect());
+        let first = repeats[0];
+        let own = (repeats.len() > 1).then(|| folded(space, &repeats)).flatten();
+        let cell = own.map_or(Cow::Borrowed(first.cell), Cow::Owned);
+        Self { setup, runs, earlier, at: first.at, length: first.cell.at.context, cell, capacity: None }
+    }
+
+    /// Why the cell is not valid.
+    pub fn reason<'s>(&self, space: &Space<'s>) -> Option<&'s Text> {
+        let runs = self.runs.iter().filter(|_| !self.cell.is_valid()).map(|run| space.sources[*run].run);
+        let mut measurements = runs.flat_map(|run| &run.measurements);
+        let at = Position { context: self.length, ..self.at };
+        measurements.find(|own| Position::of(own) == at && own.outcome.status() == self.cell.status)?.outcome.reason()
+    }
+
     pub fn run(&self) -> usize {
         self.runs[0]
     }
@@ -76,39 +82,6 @@ impl Entry<'_> {
     pub fn place(&self, space: &Space, axes: &[Axis]) -> Vec<Level> {
         axes.iter().map(|axis| self.level(space, *axis)).collect()
     }
-}
-
-/// A number for each run, equal where the setups are and where the runs agree on `also`.
-pub fn setups(space: &Space, also: &[Axis]) -> Vec<usize> {
-    numbered(space, |axis| space.dimensions[axis].is_setup() || also.contains(&axis), true)
-}
-
-/// A number for each run, equal where the runs agree on the axes that count.
-pub fn numbered(space: &Space, counts: impl Fn(Axis) -> bool, counts_unshown: bool) -> Vec<usize> {
-    let counts: Vec<bool> = (0..space.dimensions.len()).map(counts).collect();
-    let mut known = HashMap::new();
-    let number = |run: usize| {
-        let mut setup = space.settings(run).to_vec();
-        setup.retain(|(axis, _)| counts[*axis]);
-        let next = known.len();
-        *known.entry((setup, counts_unshown.then_some(space.sources[run].unshown))).or_insert(next)
-    };
-    (0..space.sources.len()).map(number).collect()
-}
-
-/// In the order of their setups, then of their positions.
-pub fn entries<'a>(space: &Space, mut observations: Vec<Observation<'a>>, axes: &[Axis]) -> Vec<Entry<'a>> {
-    let setups = setups(space, axes);
-    observations.sort_by_key(|seen| (setups[seen.run], seen.at));
-    let entry = |repeats: &[Observation<'a>]| {
-        let first = repeats[0];
-        let mut runs: Vec<usize> = repeats.iter().map(|seen| seen.run).collect();
-        runs.dedup();
-        let own = (repeats.len() > 1).then(|| folded(space, repeats)).flatten();
-        let cell = own.map_or(Held::OfRun(first.cell), |cell| Held::Folded(cell.into()));
-        Entry { setup: setups[first.run], runs, at: first.at, length: first.cell.at.context, cell, capacity: None }
-    };
-    observations.chunk_by(|a, b| (setups[a.run], a.at) == (setups[b.run], b.at)).map(entry).collect()
 }
 
 /// The cell that the measurements would make if one run held them all.

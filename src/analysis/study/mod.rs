@@ -1,34 +1,31 @@
 //! A folder of runs as one table: setups as rows and columns, the best marked.
 //!
-//! The runs span a [`Space`] of keys. `where` selects cells from it, repeats fold into entries, the entries are laid
-//! out as tables, and the cells that differ only in setup compete.
+//! The runs span a [`Space`] of keys. `where` selects cells from it, the cells gather into setups, keys join the axes
+//! until no two setups share a place, and the cells that differ only in setup compete.
 
 mod contest;
 mod entry;
+mod findings;
+mod join;
 mod measure;
+mod pairs;
 mod pivot;
 mod plan;
 mod select;
-mod separate;
-mod source;
+mod setups;
 mod space;
 mod table;
-mod unasked;
 
-pub use contest::{Outcome, Rank, Standing, UNMEASURED_NOISE};
+pub use super::apart::{
+    Axis, BASE_MODEL, CONTEXT, LETTER, LOAD, Level, MACHINE, MODEL, PHASE, Place, QUANTIZATION, RUN, SOURCE,
+};
+pub use contest::{Entrant, Rank, Standing, Verdicts};
 pub use entry::Entry;
+pub use findings::{Finding, findings, findings_of_each_model};
 pub use measure::Measure;
 pub use pivot::Study;
 pub use plan::*;
 pub use select::typed;
-pub use source::Source;
-pub use space::{Axis, CONTEXT, LOAD, Level, PHASE, RUN, Space};
-pub use table::{Place, Score, Slot, Table};
-pub use unasked::{Suggestion, suggest};
-
-/// The entries of each setup, by position.
-pub fn setups<'a>(space: &Space<'a>) -> Vec<Vec<Entry<'a>>> {
-    let Ok(selection) = select::select(space, &Default::default(), &[PHASE]) else { return Vec::new() };
-    let entries = entry::entries(space, selection.observations, &[]);
-    entries.chunk_by(|a, b| a.setup == b.setup).map(<[_]>::to_vec).collect()
-}
+pub use setups::setups;
+pub use space::{Source, Space};
+pub use table::{Score, Slot, Table};

@@ -2,59 +2,48 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
-
-use super::contest::{self, Basis, Outcome};
+use super::contest::{self, Verdicts};
 use super::entry::{self, Entry};
 use super::measure::{self, Measure};
 use super::plan::{Plan, Words};
-use super::select::{self, Observation, select};
-use super::separate;
-use super::source::Source;
-use super::space::{Axis, CONTEXT, LOAD, Level, PHASE, RUN, Space};
+use super::select::{self, select};
+use super::space::{Source, Space};
 use super::table::{self, Axes, Layout, Slot, Table};
+use super::{join, setups};
 use crate::analysis::Targets;
+use crate::analysis::apart::{Axis, LOAD, Level};
 use crate::model::{Metric, Text, human};
 
-pub const MOST_CELLS: usize = 10_000;
+const MOST_CELLS: usize = 10_000;
 
 pub struct Study<'a> {
     pub plan: Plan,
     pub space: Space<'a>,
     pub axes: Axes,
-    /// The last of the rows' axes, which were added so that no cell mixes setups.
-    pub joined: Vec<Axis>,
     pub measures: Vec<Measure>,
     pub targets: Targets,
     pub base: BTreeMap<Axis, Level>,
     /// One for each tab, with who won in it. Never empty.
-    pub tables: Vec<(Table<'a>, Outcome)>,
-    twins: Twins,
-}
-
-/// Whether runs that record the same setup are repeats.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Twins {
-    Repeats,
-    /// Nobody has said so, and their names may be all that tells two experiments apart.
-    Apart,
+    pub tables: Vec<(Table<'a>, Verdicts)>,
+    /// How many runs are left out because they measured only prefill.
+    pub prefill_only: usize,
 }
 
 impl<'a> Study<'a> {
     /// The error says what is wrong with the plan, and what to write instead.
     pub fn of(plan: &Plan, sources: Vec<Source<'a>>) -> Result<Self, String> {
-        if plan.rows.0.is_empty() {
+        if plan.rows.0.is_empty() && sources.iter().all(|source| source.pairing.is_none()) {
             return Err("`rows` is empty; name a key, such as model".into());
         }
-        Self::within(plan, sources, Twins::Repeats, MOST_CELLS)
+        Self::within(plan, sources, MOST_CELLS)
     }
 
-    pub(super) fn within(
-        plan: &Plan,
-        sources: Vec<Source<'a>>,
-        twins: Twins,
-        most_cells: usize,
-    ) -> Result<Self, String> {
+    /// For the site's own tables, which no `where` can narrow.
+    pub fn of_any_size(plan: &Plan, sources: Vec<Source<'a>>) -> Result<Self, String> {
+        Self::within(plan, sources, usize::MAX)
+    }
+
+    fn within(plan: &Plan, sources: Vec<Source<'a>>, most_cells: usize) -> Result<Self, String> {
         let mut space = Space::of(sources);
         let mut axes = axes(&space, plan)?;
         let measures = measures(&plan.metric)?;
@@ -62,12 +51,7 @@ impl<'a> Study<'a> {
         let first = selection.observations.first().ok_or("no run has a measurement")?;
         let targets = measure::targets(&plan.capacity, space.sources[first.run].targets)?;
 
-        let (mut identity, mut forgotten) = (axes.all(), Vec::new());
-        if twins == Twins::Apart {
-            forgotten = name_only_twins(&mut space, &selection.observations);
-            identity.push(RUN);
-        }
-        let mut entries = entry::entries(&space, selection.observations, &identity);
+        let mut entries = setups::entries(&space, &selection.observations, &axes.all());
         if measures.contains(&Measure::Capacity) {
             entry::add_capacity(&mut entries, targets);
         }
@@ -79,13 +63,9 @@ impl<'a> Study<'a> {
             refuse_size(entries.len() * measures.len(), most_cells)?;
         }
 
-        let joined = separate::joining(&space, &entries, &axes.all(), plan.pick.is_some());
-        axes.rows.extend(&joined);
-        // A row with nothing else to go by needs its name after all.
-        for (run, name) in forgotten.into_iter().filter(|_| joined.contains(&RUN)) {
-            if axes.rows.iter().all(|axis| space.setting(run, *axis) == Level::Missing) {
-                space.restore_name(run, name);
-            }
+        join::tests(&space, &entries, &mut axes);
+        if plan.pick.is_none() {
+            join::setups(&mut space, &entries, &mut axes);
         }
         let base = base(&space, plan, &axes, &entries)?;
         let layout =
@@ -98,30 +78,27 @@ impl<'a> Study<'a> {
         if !base.is_empty() {
             table::add_changes(&space, &mut tables, &axes.all(), &base);
         }
-        if twins == Twins::Apart {
-            tables.iter_mut().for_each(Table::put_fastest_first);
-        }
-        let basis = if twins == Twins::Apart { Basis::FirstColumn } else { Basis::Shared };
         let judged = |mut table| {
-            let outcome = contest::hold(&space, &axes, &measures, &mut table, basis);
-            (table, outcome)
+            let verdicts = contest::hold(&space, &axes, &measures, &mut table);
+            (table, verdicts)
         };
-        let tables = tables.into_iter().map(judged).collect();
-        Ok(Self { plan: plan.clone(), space, axes, joined, measures, targets, base, tables, twins })
+        let (tables, prefill_only) = (tables.into_iter().map(judged).collect(), selection.prefill_only);
+        Ok(Self { plan: plan.clone(), space, axes, measures, targets, base, tables, prefill_only })
     }
 
-    /// The same cells under another plan.
+    /// The same cells under another plan. Its runs are paired as in a finding only while its axes stay.
     pub fn replanned(&self, plan: &Plan) -> Result<Self, String> {
-        let most_cells = if *plan == self.plan { usize::MAX } else { MOST_CELLS };
-        Self::within(plan, self.space.sources.clone(), self.twins, most_cells)
+        let is_same = [&plan.tabs, &plan.rows, &plan.columns] == [&self.plan.tabs, &self.plan.rows, &self.plan.columns];
+        let source = |own: &Source<'a>| Source { pairing: own.pairing.filter(|_| is_same), ..own.clone() };
+        Self::within(
+            plan,
+            self.space.sources.iter().map(source).collect(),
+            if is_same { usize::MAX } else { MOST_CELLS },
+        )
     }
 
     pub fn slots(&self) -> impl Iterator<Item = &Slot<'a>> + Clone {
         self.tables.iter().flat_map(|(table, _)| table.slots.values())
-    }
-
-    pub fn is_overview(&self) -> bool {
-        self.twins == Twins::Apart
     }
 
     /// The runs that have a figure in it.
@@ -138,20 +115,9 @@ impl<'a> Study<'a> {
         levels
     }
 
-    /// The keys that differ between cells without being an axis.
-    pub fn also_differing(&self) -> Vec<Axis> {
-        let tests = [PHASE, CONTEXT, LOAD].into_iter().filter(|axis| self.levels(*axis).len() > 1);
-        let mut differing: Vec<Axis> =
-            tests.chain(separate::differing(&self.space, self.slots().map(|slot| &slot.entry).collect())).collect();
-        let axes = self.axes.all();
-        differing.retain(|axis| !axes.contains(axis));
-        differing.sort_by_key(|axis| self.space.dimensions[*axis].key != crate::model::key::TOOL.0.key);
-        differing
-    }
-
     /// Whether the best is marked along each row, and the axes whose levels compete.
     pub fn competing(&self) -> (bool, Vec<Axis>) {
-        contest::competing(&self.space, &self.axes)
+        (self.axes.is_along_rows, self.axes.rivals.clone())
     }
 }
 
@@ -178,7 +144,8 @@ fn axes(space: &Space, plan: &Plan) -> Result<Axes, String> {
         }
         Ok(axes)
     };
-    Ok(Axes { rows: of(&plan.rows)?, columns: of(&plan.columns)?, tabs: of(&plan.tabs)? })
+    let (rows, columns) = (of(&plan.rows)?, of(&plan.columns)?);
+    Ok(Axes::new(space, of(&plan.tabs)?, rows, columns))
 }
 
 fn measures(words: &Words) -> Result<Vec<Measure>, String> {
@@ -206,19 +173,6 @@ fn base(space: &Space, plan: &Plan, axes: &Axes, entries: &[Entry]) -> Result<BT
         }
     };
     plan.base.iter().map(level).collect()
-}
-
-/// Leaves the axis `run` only to the runs that share a setup and a cell with another. Returns the others' names.
-fn name_only_twins(space: &mut Space, observations: &[Observation]) -> Vec<(usize, u32)> {
-    let setups = entry::setups(space, &[]);
-    let mut first = HashMap::with_capacity(observations.len());
-    let mut twins = HashSet::new();
-    for seen in observations {
-        let other = *first.entry((setups[seen.run], seen.at)).or_insert(seen.run);
-        twins.extend([other, seen.run].into_iter().filter(|_| other != seen.run));
-    }
-    let single = (0..space.sources.len()).filter(|run| !twins.contains(run));
-    single.filter_map(|run| Some((run, space.forget_name(run)?))).collect()
 }
 
 fn refuse_empty(measures: &[Measure], entries: &[Entry]) -> Result<(), String> {

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::plan::Words;
-use super::space::{Axis, CONTEXT, LOAD, Level, PHASE, RUN, Space};
+use super::space::Space;
+use crate::analysis::apart::{Axis, CONTEXT, LOAD, Level, PHASE, RUN};
 use crate::analysis::{Cell, Lengths, Position, are_near};
-use crate::model::{Load, Phase, RequestRate, Text, Tokens, Value, engine, key};
+use crate::model::{Group, Load, Phase, RequestRate, Text, Tokens, Value, engine, key};
 
 /// One cell of one run.
 #[derive(Clone, Copy)]
@@ -20,6 +21,8 @@ pub struct Selection<'a> {
     pub observations: Vec<Observation<'a>>,
     /// The levels that `where` lists, in its order.
     pub order: BTreeMap<Axis, Vec<Level>>,
+    /// The runs that are left out only because they measured nothing but prefill.
+    pub prefill_only: usize,
 }
 
 pub fn select<'a>(space: &Space<'a>, only: &BTreeMap<String, Words>, axes: &[Axis]) -> Result<Selection<'a>, String> {
@@ -45,8 +48,11 @@ pub fn select<'a>(space: &Space<'a>, only: &BTreeMap<String, Words>, axes: &[Axi
     let mut observations: Vec<_> =
         sources().flat_map(|(run, source)| source.cells().map(move |cell| observe(run, cell))).collect();
 
+    let mut prefill_only = 0;
     let names_phase = axes.contains(&PHASE) || of_cells.iter().any(|(axis, ..)| *axis == PHASE);
     if !names_phase && observations.iter().any(|seen| seen.at.phase != Phase::Prefill) {
+        let runs = observations.chunk_by(|a, b| a.run == b.run);
+        prefill_only = runs.filter(|cells| cells.iter().all(|seen| seen.at.phase == Phase::Prefill)).count();
         observations.retain(|seen| seen.at.phase != Phase::Prefill);
     }
     // `concurrency` and `rate` together ask for the loads of either kind.
@@ -61,7 +67,7 @@ pub fn select<'a>(space: &Space<'a>, only: &BTreeMap<String, Words>, axes: &[Axi
         observations.retain(|seen| wanted.contains(&level(seen)));
         order.insert(axis, wanted);
     }
-    Ok(Selection { observations, order })
+    Ok(Selection { observations, order, prefill_only })
 }
 
 /// The levels among those present that the words name. The error lists what there is.
@@ -127,10 +133,21 @@ fn named_values(space: &Space, axis: Axis, word: &Text, present: &BTreeSet<Level
     if let Some(run) = space.sources.iter().position(|source| axis == RUN && source.slug == word.as_str()) {
         return vec![space.setting(run, RUN)];
     }
-    let word = if space.dimensions[axis].key == key::GPU.0.key { engine::gpu_name(word) } else { word.to_string() };
-    matching(&|value| {
-        [value.text().as_str(), engine::gguf_name(value.text())].iter().any(|name| name.eq_ignore_ascii_case(&word))
-    })
+    // `[names]` and the tidying of a GPU's name leave the earlier names valid.
+    let is_named = |value: &Value| {
+        let names = [value.text().as_str(), engine::gguf_name(value.text())];
+        *value == parsed || names.iter().any(|name| name.eq_ignore_ascii_case(word))
+    };
+    let named = (0..space.sources.len()).filter(|run| {
+        let param = space.sources[*run].run.setup.param(space.key(axis));
+        param.is_some_and(|param| param.names().any(is_named))
+    });
+    let mut found: BTreeSet<Level> = named.map(|run| space.setting(run, axis)).collect();
+    let gpu = (space.group(axis) == Some(Group::Hardware)).then(|| engine::gpu_name(word));
+    found.extend(matching(&|value| {
+        is_named(value) || gpu.as_ref().is_some_and(|gpu| gpu.eq_ignore_ascii_case(value.text()))
+    }));
+    found.intersection(present).copied().collect()
 }
 
 /// A level as `where` takes it and CSV gives it. Empty if it has no such form.

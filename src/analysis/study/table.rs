@@ -8,24 +8,40 @@ use foldhash::{HashMap, HashMapExt};
 use super::entry::Entry;
 use super::measure::Measure;
 use super::plan::Pick;
-use super::separate;
-use super::space::{Axis, Level, Space};
+use super::space::Space;
 use crate::analysis::Estimate;
+use crate::analysis::apart::{Axis, LOAD, Level, Place};
 use crate::model::{Better, Phase, Status};
-
-/// A level on each of some axes.
-pub type Place = Vec<Level>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Axes {
     pub tabs: Vec<Axis>,
     pub rows: Vec<Axis>,
     pub columns: Vec<Axis>,
+    /// Whether the best is marked along each row, rather than down each column.
+    pub is_along_rows: bool,
+    /// Those whose levels compete.
+    pub rivals: Vec<Axis>,
+    /// Those that nobody asked for, which keep different measurements apart.
+    pub joined: Vec<Axis>,
 }
 
 impl Axes {
+    /// Setups in the columns compete if there are any, and otherwise those in the rows.
+    pub fn new(space: &Space, tabs: Vec<Axis>, rows: Vec<Axis>, columns: Vec<Axis>) -> Self {
+        let is_along_rows = columns.iter().any(|axis| !space.is_test(*axis));
+        let rivals = if is_along_rows { &columns } else { &rows }.iter().copied();
+        let rivals = rivals.filter(|axis| !space.is_test(*axis)).collect();
+        Self { tabs, rows, columns, is_along_rows, rivals, joined: Vec::new() }
+    }
+
     pub fn all(&self) -> Vec<Axis> {
         [&self.tabs[..], &self.rows, &self.columns].concat()
+    }
+
+    /// Those on which rivals are equal.
+    pub fn fixed(&self) -> Vec<Axis> {
+        self.all().into_iter().filter(|axis| !self.rivals.contains(axis)).collect()
     }
 }
 
@@ -41,39 +57,12 @@ impl<'a> Table<'a> {
     pub fn slots_of(&self, phase: Phase) -> impl Iterator<Item = &Slot<'a>> {
         self.slots.values().filter(move |slot| slot.entry.at.phase == phase)
     }
-
-    /// Puts output before prefill, and the rows in the order of the first column.
-    pub fn put_fastest_first(&mut self) {
-        let mut columns: Vec<usize> = (0..self.columns.len()).collect();
-        columns.sort_by_key(|column| self.columns[*column].first() == Some(&Level::Phase(Phase::Prefill)));
-        let speeds = |row: usize| -> Vec<Option<u64>> {
-            // The bits of positive numbers sort as the numbers do.
-            columns
-                .iter()
-                .map(|column| Some(self.slots.get(&(row, *column))?.scores[0].valid()?.value.to_bits()))
-                .collect()
-        };
-        let mut rows: Vec<usize> = (0..self.rows.len()).collect();
-        rows.sort_by_cached_key(|row| Reverse(speeds(*row)));
-        let moves = |order: &[usize]| {
-            let mut to = vec![0; order.len()];
-            order.iter().enumerate().for_each(|(new, old)| to[*old] = new);
-            to
-        };
-        let (row_to, column_to) = (moves(&rows), moves(&columns));
-        self.rows = rows.iter().map(|row| std::mem::take(&mut self.rows[*row])).collect();
-        self.columns = columns.iter().map(|column| self.columns[*column].clone()).collect();
-        self.slots = std::mem::take(&mut self.slots)
-            .into_iter()
-            .map(|((row, column), slot)| ((row_to[row], column_to[column]), slot))
-            .collect();
-    }
 }
 
 pub struct Slot<'a> {
     pub entry: Entry<'a>,
-    /// The keys that tell it from the setups that it was picked over.
-    pub picked_by: Vec<Axis>,
+    /// A run of each setup that it was picked over.
+    pub passed_over: Vec<usize>,
     /// One for each of the study's measures.
     pub scores: Vec<Score>,
 }
@@ -83,6 +72,8 @@ pub struct Score {
     pub estimate: Option<Estimate>,
     pub status: Status,
     pub is_best: bool,
+    /// Equal for the figures of a table that are set against each other.
+    pub contest: usize,
     /// How much of the best figure it reaches among those that it competes with, from 0 to 1.
     pub share: Option<f64>,
     /// Percent from that best figure.
@@ -95,7 +86,16 @@ pub struct Score {
 impl Score {
     fn of(measure: Measure, entry: &Entry) -> Self {
         let (estimate, status) = measure.of(entry);
-        Self { estimate, status, is_best: false, share: None, from_best: None, change: None, is_base: false }
+        Self {
+            estimate,
+            status,
+            is_best: false,
+            contest: 0,
+            share: None,
+            from_best: None,
+            change: None,
+            is_base: false,
+        }
     }
 
     /// What may win, and be compared.
@@ -146,8 +146,7 @@ impl<'a> Layout<'_, 'a> {
     }
 
     fn slot(&self, entries: Vec<Entry<'a>>) -> Option<Slot<'a>> {
-        let picked_by =
-            if entries.len() > 1 { separate::fewest(self.space, vec![entries.iter().collect()]) } else { Vec::new() };
+        let mut passed_over: Vec<usize> = entries.iter().filter(|_| entries.len() > 1).map(Entry::run).collect();
         let merit = |entry: &Entry| {
             let score = Score::of(self.measures[0], entry);
             let sign = if self.measures[0].better() == Better::Lower { -1.0 } else { 1.0 };
@@ -159,17 +158,21 @@ impl<'a> Layout<'_, 'a> {
                 .max_by_key(|entry| entry.runs.iter().map(|run| self.space.sources[*run].run.date).max()),
             _ => entries.into_iter().reduce(|best, entry| if merit(&entry) > merit(&best) { entry } else { best }),
         }?;
-        Some(Slot {
-            scores: self.measures.iter().map(|measure| Score::of(*measure, &entry)).collect(),
-            entry,
-            picked_by,
-        })
+        passed_over.retain(|run| *run != entry.run());
+        let scores = self.measures.iter().map(|measure| Score::of(*measure, &entry)).collect();
+        Some(Slot { entry, passed_over, scores })
     }
 
-    /// As `where` lists the levels, or else rising.
-    fn rank(&self, axes: &[Axis], place: &Place) -> Vec<(Option<usize>, Level)> {
+    /// As `where` lists the levels, or else rising. Rivals stay together where a joined key parts them into groups.
+    fn rank(&self, axes: &[Axis], place: &Place) -> Vec<(Option<usize>, bool, Level)> {
+        let Axes { is_along_rows, rivals, joined, .. } = self.axes;
+        let has_rivals = !is_along_rows && axes.iter().any(|axis| rivals.contains(axis));
+        let mut levels = Vec::from_iter(axes.iter().zip(place));
+        levels.sort_by_key(|(axis, _)| !(has_rivals && joined.contains(axis) && !rivals.contains(axis)));
         let listed = |axis, level| self.order.get(axis)?.iter().position(|listed| listed == level);
-        axes.iter().zip(place).map(|(axis, level)| (listed(axis, level), *level)).collect()
+        // The plain setup comes before those that add something to it.
+        let is_plain = |axis: &Axis, level: &Level| *level == Level::Missing && self.space.has_default(*axis);
+        levels.into_iter().map(|(axis, level)| (listed(axis, level), !is_plain(axis, level), *level)).collect()
     }
 }
 
@@ -186,7 +189,7 @@ pub fn add_changes(space: &Space, tables: &mut [Table], axes: &[Axis], base: &BT
     for slot in tables.iter_mut().flat_map(|table| table.slots.values_mut()) {
         let Some((at, scores)) = bases.get(&of_base(slot)) else { continue };
         // A change across contexts or loads is given only where the base asks for it.
-        let same_test = (0..=super::space::LOAD)
+        let same_test = (0..=LOAD)
             .all(|axis| base.contains_key(&axis) || space.level(0, *at, axis) == slot.entry.level(space, axis));
         let is_base = is_base(slot);
         for (score, from) in slot.scores.iter_mut().zip(scores).filter(|_| same_test) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::failures;
 use crate::analysis::lineup::Contender;
 use crate::analysis::study::Study;
-use crate::render::study;
+use crate::render::study::Brief;
 
 const MOST: usize = 3;
 
@@ -28,7 +28,8 @@ pub fn cards<'s, 'a: 's>(
     let (mut news, mut echoes, mut topics) = (Vec::<Card>::new(), Vec::new(), BTreeSet::new());
     for (study, link) in findings.filter(|(study, _)| topics.insert(study.plan.name.clone())).take(MOST) {
         let start = news.len();
-        for card in briefs(study).into_iter().map(|card| Card { link: link.clone(), ..card }) {
+        for Brief { topic, winner, detail } in Brief::all(study) {
+            let card = Card { topic, name: winner, text: detail, link: link.clone() };
             // That the same setup wins again is less news than another finding.
             if news.get(start).is_some_and(|first| first.name == card.name) {
                 echoes.push(card)
@@ -38,15 +39,4 @@ pub fn cards<'s, 'a: 's>(
         }
     }
     news.into_iter().chain(echoes).take(MOST - usize::from(failures.is_some())).chain(failures).collect()
-}
-
-fn briefs(study: &Study) -> Vec<Card> {
-    let view = study::view(study);
-    let card = |tab: &study::Tab| Card {
-        topic: format!("{}, {}", view.title, tab.label),
-        name: tab.answer.0.iter().find(|span| span.1).map(|span| span.0.clone()).unwrap_or_default(),
-        text: tab.answer.text(),
-        link: None,
-    };
-    view.tabs.iter().take(2).map(card).collect()
 }

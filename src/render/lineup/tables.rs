@@ -167,12 +167,13 @@ fn tile(reading: &Reading, rank: Option<(bool, f64)>, contest: usize) -> Tile {
         estimate: reading.estimate,
         status: reading.status,
         is_best: rank.is_some_and(|(has_star, _)| has_star),
+        contest,
         share,
         from_best: share.map(|share| (share - 1.0) * 100.0),
         change: None,
         is_base: false,
     };
-    let tile = study::tile(Metric::TOTAL, &score, reading.run.slug, contest);
+    let tile = study::tile(Metric::TOTAL, &score, reading.run.slug);
     match reading.reason.map(|reason| human::capitalized(reason)) {
         Some(reason) if reading.status == Status::Failed && reason.chars().count() <= LONGEST_REASON => {
             Tile { run: tile.run, ..Tile::word(&reason, Tone::Error) }

@@ -1,143 +1,325 @@
-//! The sentence that says what won.
+//! The sentences that say what won. They count wins, and name at most two setups each.
 
-use super::reservations::{failures, losses, widest_gap};
+use super::rows::Rows;
 use super::words::{Words, figure, percent};
-use crate::analysis::study::{Measure, Outcome, Rank, Standing, Table, UNMEASURED_NOISE};
-use crate::model::{Better, Metric, Phase, human};
+use crate::analysis::apart::{Level, shortened};
+use crate::analysis::study::{Entrant, Measure, Rank, Standing, Study, Table, Verdicts};
+use crate::model::{Better, Metric, Phase, Status, human};
 
-/// More standings than this are for the table to show.
-const MOST_SENTENCES: usize = 3;
-const MOST_NAMES: usize = 4;
+/// In characters.
+const LONGEST: usize = 220;
+/// Leaves room for the rest of a first sentence, whatever a model is called.
+const LONGEST_NAME: usize = 100;
+/// A row in which the leader is further behind than this is an exception to the answer.
+const FAR_BEHIND: f64 = 0.1;
 
 /// Text, of which the winners' names are bold.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Answer(pub Vec<(String, bool)>);
 
 impl Answer {
-    pub fn of(words: &Words, table: &Table, outcome: &Outcome) -> Self {
+    pub fn of(words: &Words, table: &Table, verdicts: &Verdicts) -> Self {
         let mut answer = Self::default();
-        for (index, standing) in outcome.standings.iter().take(MOST_SENTENCES).enumerate() {
-            answer.say(if index == 0 { "" } else { " " });
-            let winners = |standing: &Standing| {
-                standing.ranks.iter().filter(|rank| rank.is_level).map(|rank| rank.place.clone()).collect::<Vec<_>>()
-            };
-            let wins_again = index > 0
-                && winners(standing).len() == 1
-                && winners(standing) == winners(&outcome.standings[index - 1]);
-            answer.add(words, table, standing, wins_again);
+        let tellers = verdicts.standings.iter().map(|standing| Teller::of(words, table, standing));
+        // Every winner comes before any reservation, as far as there is room.
+        let mut told = Vec::<(Teller, Self)>::new();
+        for teller in tellers {
+            let room = LONGEST.saturating_sub(told.iter().map(|(_, text)| text.length() + 1).sum());
+            let wins_again = told.last().is_some_and(|(last, _)| last.has_winner_of(&teller));
+            let mut openings = teller.openings(wins_again).into_iter();
+            let Some(opening) = openings.find(|text| text.length() <= room) else { break };
+            told.push((teller, opening));
         }
-        if outcome.standings.is_empty() {
-            answer.say(match words.study.measures[0].better() {
-                _ if outcome.has_paced => {
+        let mut length: usize = told.iter().map(|(_, text)| text.length() + 1).sum::<usize>().saturating_sub(1);
+        for (teller, opening) in told {
+            answer.0.extend((!answer.0.is_empty()).then(|| (" ".into(), false)));
+            answer.0.extend(opening.0);
+            for choices in teller.reservations() {
+                if let Some(sentence) = choices.iter().find(|it| length + 1 + it.chars().count() <= LONGEST) {
+                    length += 1 + sentence.chars().count();
+                    answer = answer.and(format!(" {sentence}"));
+                }
+            }
+        }
+        if answer.0.is_empty() {
+            answer = answer.and(match words.study.measures[0].better() {
+                _ if verdicts.has_paced => {
                     "No winner: at an arrival rate that a server keeps up with, throughput only reflects the rate. \
-                     Latency, such as ttft:p95, tells the setups apart."
+                     Latency tells the setups apart."
                 }
                 Better::Neither => "No winner: for this figure, more is neither better nor worse.",
                 _ => "No winner: no two setups have a valid figure for the same test.",
             });
         }
         let behind = table.slots.values().filter(|slot| slot.entry.falls_behind()).count();
-        if outcome.has_paced && behind > 0 {
-            answer.say(format!(" In {} the server fell behind its rate.", human::counted(behind, "cell")));
-        }
-        answer
+        let longer =
+            answer.clone().and(format!(" In {} the server fell behind its rate.", human::counted(behind, "cell")));
+        if verdicts.has_paced && behind > 0 && longer.length() <= LONGEST { longer } else { answer }
     }
 
     pub fn text(&self) -> String {
         self.0.iter().map(|(text, _)| text.as_str()).collect()
     }
 
-    pub fn say(&mut self, text: impl Into<String>) {
+    fn length(&self) -> usize {
+        self.0.iter().map(|(text, _)| text.chars().count()).sum()
+    }
+
+    fn and(mut self, text: impl Into<String>) -> Self {
         self.0.push((text.into(), false));
+        self
     }
 
-    fn add(&mut self, words: &Words, table: &Table, standing: &Standing, wins_again: bool) {
-        let measure = words.study.measures[standing.measure];
-        let rivals = words.study.competing().1;
-        let name = |rank: &Rank| words.name(&rivals, &rank.place);
-        let (level, behind): (Vec<&Rank>, Vec<&Rank>) = standing.ranks.iter().partition(|rank| rank.is_level);
-        // `n_ubatch 512 and 1024` names its key once.
-        let later = |rank: &Rank| match (&rivals[..], &rank.place[..]) {
-            ([axis], [level]) => words.level(*axis, *level),
-            _ => name(rank),
-        };
-        let names: Vec<String> =
-            level.iter().enumerate().map(|(index, rank)| if index == 0 { name(rank) } else { later(rank) }).collect();
-        let (superlative, subject) = prize(measure, standing.phase);
-        let scope = scope(words, table, standing);
-        let is_rate =
-            table.slots.get(&standing.example).and_then(|slot| slot.entry.capacity).is_some_and(|reach| reach.is_rate);
-        let at = match (measure, level.first().filter(|_| standing.shared == 1)) {
-            (_, None) => String::new(),
-            (Measure::Metric(metric), Some(first)) => format!(" at {}", metric.show_with_unit(first.value)),
-            (Measure::Capacity, Some(first)) => format!(", {}", figure(measure, first.value, is_rate)),
-        };
-
-        let Some(next) = behind.first() else {
-            self.say(format!("No clear winner in {subject}: "));
-            self.names(names);
-            let why = match (standing.has_deviations, measure) {
-                (_, Measure::Capacity) => format!(" reach the same{at}"),
-                (true, _) => " are within their spread of each other".into(),
-                (false, _) => {
-                    format!(" are within {}% of each other, and were measured once", UNMEASURED_NOISE * 100.0)
-                }
-            };
-            return self.say(format!("{why}{scope}.{}", widest_gap(table, standing)));
-        };
-        if wins_again {
-            self.say("It also")
-        } else {
-            self.names(names)
-        }
-        let verb = match (level.len(), standing.has_deviations || measure == Measure::Capacity) {
-            (1, _) => "has".into(),
-            (_, true) => "tie for".into(),
-            (_, false) => format!("are within {}% of each other for", UNMEASURED_NOISE * 100.0),
-        };
-        // A tie's lead is that of its weakest member, so that the sentence holds for each.
-        let weakest = level.last().map_or(next.value, |rank| rank.value);
-        let best = level.first().map_or(weakest, |rank| rank.value);
-        let least = if level.len() > 1 { "at least " } else { "" };
-        let lead = match measure.better() {
-            // So small a lead would be no lead.
-            _ if level.len() > 1 && (weakest - next.value).abs() < UNMEASURED_NOISE * weakest => {
-                format!(", with {} {} off the best", name(next), percent((best - next.value).abs() / best))
-            }
-            Better::Lower if weakest < next.value => {
-                format!(", {least}{} below {}", percent(1.0 - weakest / next.value), name(next))
-            }
-            Better::Higher if next.value > 0.0 && weakest >= 2.0 * next.value => {
-                format!(", {least}{} times that of {}", human::tenths(weakest / next.value), name(next))
-            }
-            Better::Higher if next.value > 0.0 && weakest > next.value => {
-                format!(", {least}{} ahead of {}", percent(weakest / next.value - 1.0), name(next))
-            }
-            _ => String::new(),
-        };
-        let at = if level.len() == 1 || measure == Measure::Capacity {
-            at
-        } else {
-            at.replacen(" at ", " at up to ", usize::from(measure.better() == Better::Higher))
-        };
-        self.say(format!(" {verb} the {superlative} {subject}{at}{lead}{scope}."));
-        self.say(losses(words, table, standing, &level) + &failures(words, table, standing, &level));
-    }
-
-    fn names(&mut self, mut names: Vec<String>) {
-        let more = if names.len() > MOST_NAMES + 1 { names.split_off(MOST_NAMES).len() } else { 0 };
-        let count = names.len();
-        for (index, name) in names.into_iter().enumerate() {
-            self.say(if index == 0 {
+    /// `a and b`, `a, b and 3 more`
+    fn and_names(mut self, names: &[String], all: usize) -> Self {
+        for (index, name) in names.iter().enumerate() {
+            self = self.and(if index == 0 {
                 ""
-            } else if index + 1 == count && more == 0 {
+            } else if all == 2 {
                 " and "
             } else {
                 ", "
             });
-            self.0.push((name, true));
+            self.0.push((name.clone(), true));
         }
-        self.say(if more > 0 { format!(" and {more} more") } else { String::new() });
+        if all > names.len() { self.and(format!(" and {} more", all - names.len())) } else { self }
+    }
+}
+
+/// An answer in parts, for a card.
+pub struct Brief {
+    /// `Backend, for decode`
+    pub topic: String,
+    /// `vulkan`, `a and b`, or `No clear winner`.
+    pub winner: String,
+    pub detail: String,
+}
+
+impl Brief {
+    /// One for each phase, from the first tab that has it.
+    pub fn all(study: &Study) -> Vec<Self> {
+        let (words, mut phases) = (Words::of(study), Vec::new());
+        let mut briefs = Vec::new();
+        for (table, verdicts) in &study.tables {
+            for standing in &verdicts.standings {
+                if !phases.contains(&standing.phase) {
+                    phases.push(standing.phase);
+                    briefs.push(Teller::of(&words, table, standing).brief());
+                }
+            }
+        }
+        briefs
+    }
+}
+
+/// Words one standing.
+struct Teller<'t> {
+    words: &'t Words<'t, 't>,
+    table: &'t Table<'t>,
+    standing: &'t Standing,
+    measure: Measure,
+    leaders: &'t [Rank],
+    rows: Rows<'t>,
+}
+
+impl<'t> Teller<'t> {
+    fn of(words: &'t Words<'t, 't>, table: &'t Table<'t>, standing: &'t Standing) -> Self {
+        let leaders = &standing.ranks[..standing.ranks.iter().take_while(|rank| rank.leads).count()];
+        let (measure, rows) = (words.study.measures[standing.measure], Rows::of(words, table, standing));
+        Self { words, table, standing, measure, leaders, rows }
+    }
+
+    fn name(&self, place: &[Level]) -> String {
+        shortened(&self.words.name(&self.words.study.axes.rivals, place), LONGEST_NAME)
+    }
+
+    /// `n_ubatch 512 and 1024` names its key once.
+    fn names(&self, most: usize) -> Vec<String> {
+        let name = |(index, rank): (usize, &Rank)| match (&self.words.study.axes.rivals[..], &rank.place[..]) {
+            ([axis], [level]) if index > 0 && self.name(&rank.place).starts_with(&self.words.axis(*axis)) => {
+                self.words.level(*axis, *level)
+            }
+            _ => self.name(&rank.place),
+        };
+        self.leaders.iter().take(most).enumerate().map(name).collect()
+    }
+
+    fn has_winner_of(&self, other: &Self) -> bool {
+        matches!((self.leaders, other.leaders), ([own], [other]) if own.place == other.place)
+    }
+
+    /// Whether all of them lead, and none is ever beaten.
+    fn is_undecided(&self) -> bool {
+        self.standing.ranks.iter().all(|rank| rank.leads && rank.wins == rank.entered)
+    }
+
+    /// The first sentence, and shorter ones for where it does not fit.
+    fn openings(&self, wins_again: bool) -> Vec<Answer> {
+        let (superlative, subject) = prize(self.measure, self.standing.phase);
+        let (count, wins) = (self.leaders.len(), self.rows.count(self.leaders[0].wins));
+        let verb = match (self.measure, self.standing.phase) {
+            (Measure::Metric(Metric::TOTAL), Phase::Decode) => "decodes fastest".into(),
+            (Measure::Metric(Metric::TOTAL), Phase::Prefill) => "prefills fastest".into(),
+            (Measure::Metric(Metric::TOTAL), Phase::EndToEnd) => "is fastest end to end".into(),
+            _ => format!("has the {superlative} {subject}"),
+        };
+        let opening = |(most, is_full): (usize, bool)| {
+            let start = match (self.is_undecided(), count) {
+                (true, _) => Answer::default().and(format!("No clear winner in {subject}: ")),
+                (false, 1) if wins_again => Answer::default().and("It also"),
+                _ => Answer::default(),
+            };
+            let start = if wins_again { start } else { start.and_names(&self.names(most), count) };
+            let claim = match (self.is_undecided(), count) {
+                (true, _) => " tie".into(),
+                (false, 1) if wins_again => format!(" {}", verb.replacen("is fastest", "leads", 1)),
+                (false, 1) => format!(" {verb}"),
+                (false, _) => format!(" tie for the {superlative} {subject}"),
+            };
+            let evidence = match &self.standing.contests[..] {
+                [only] if is_full => format!("{}{}{}", self.best_figure(only), self.lead(only), self.rows.only()),
+                [only] => self.best_figure(only),
+                _ if count > 1 && !self.is_undecided() => format!(": each is best {wins}"),
+                _ => format!(" {wins}"),
+            };
+            start.and(format!("{claim}{evidence}."))
+        };
+        [(2, true), (2, false), (1, false)].map(opening).into()
+    }
+
+    /// ` at 60.0 tok/s`
+    fn best_figure(&self, entrants: &[Entrant]) -> String {
+        let stars: Vec<String> = entrants.iter().filter(|it| it.is_best).map(|it| self.figure(it)).collect();
+        let bound = match self.measure.better() {
+            _ if stars.first() == stars.last() => "",
+            Better::Lower => "as little as ",
+            _ => "up to ",
+        };
+        let lead_in = if self.measure == Measure::Capacity { "," } else { " at" };
+        format!("{lead_in} {bound}{}", self.figure(&entrants[0]))
+    }
+
+    fn figure(&self, entrant: &Entrant) -> String {
+        let is_rate = self.table.slots[&entrant.slot].entry.capacity.is_some_and(|reach| reach.is_rate);
+        match self.measure {
+            Measure::Metric(metric) => metric.show_with_unit(entrant.estimate.value).to_string(),
+            Measure::Capacity => figure(self.measure, entrant.estimate.value, is_rate),
+        }
+    }
+
+    /// `, 20% ahead of a`: the best figure against the best that has no star.
+    fn lead(&self, entrants: &[Entrant]) -> String {
+        let Some(next) = entrants.iter().find(|entrant| !entrant.is_best) else { return String::new() };
+        match self.leaders.len() {
+            1 => format!(", {} {}", self.ahead(next), self.name(&next.place)),
+            _ => format!("; the next is {} behind", percent(self.behind(next))),
+        }
+    }
+
+    /// How the best stands to this one.
+    fn ahead(&self, entrant: &Entrant) -> String {
+        match (self.measure.better(), entrant.share) {
+            (Better::Lower, share) => format!("{} below", percent(1.0 - share)),
+            (_, 0.0) => "ahead of".into(),
+            (_, share @ ..=0.5) => format!("{} times that of", human::tenths(share.recip())),
+            (_, share) => format!("{} ahead of", percent(share.recip() - 1.0)),
+        }
+    }
+
+    /// As a share of the best figure, like the distance in its cell.
+    fn behind(&self, entrant: &Entrant) -> f64 {
+        if self.measure.better() == Better::Lower { entrant.share.recip() - 1.0 } else { 1.0 - entrant.share }
+    }
+
+    /// What follows the opening, the weightiest first. Each has its wordings, the fullest first.
+    fn reservations(&self) -> [Vec<String>; 3] {
+        let weak_spot = self.weak_spot();
+        let other = if weak_spot.is_empty() { self.runner_up().or_else(|| self.widest_lead()) } else { None };
+        [weak_spot, Vec::from_iter(self.failures()), Vec::from_iter(other)]
+    }
+
+    fn is_leader(&self, place: &[Level]) -> bool {
+        self.leaders.iter().any(|leader| leader.place == place)
+    }
+
+    /// Where a leader falls furthest behind, and behind whom.
+    fn weak_spot(&self) -> Vec<String> {
+        let contests = self.standing.contests.iter().enumerate();
+        let beaten = contests.flat_map(|(row, entrants)| entrants.iter().map(move |entrant| (row, entrant)));
+        let leaders: std::collections::BTreeSet<_> = self.leaders.iter().map(|leader| &leader.place).collect();
+        let beaten = Vec::from_iter(beaten.filter(|(_, entrant)| !entrant.is_best && leaders.contains(&entrant.place)));
+        let Some((row, worst)) = beaten.iter().min_by(|a, b| a.1.share.total_cmp(&b.1.share)) else {
+            return Vec::new();
+        };
+        let far = beaten.iter().filter(|(_, it)| it.place == worst.place && self.behind(it) > FAR_BEHIND);
+        let far: Vec<usize> = far.map(|(row, _)| *row).collect();
+        let who = if self.leaders.len() == 1 { "it".into() } else { self.name(&worst.place) };
+        let gap =
+            format!("{} behind {}", percent(self.behind(worst)), self.name(&self.standing.contests[*row][0].place));
+        let shared = (far.len() > 1).then(|| self.rows.shared_by(&far)).flatten();
+        let sentences = [
+            shared.map(|rows| format!("{} {who} falls up to {gap}.", human::capitalized(&rows))),
+            (beaten.len() == 1).then(|| format!("{} {who} falls {gap}.", human::capitalized(&self.rows.one(*row)))),
+            Some(format!("At worst, {}, {who} falls {gap}.", self.rows.one(*row))),
+            Some(format!("At worst {who} falls {gap}.")),
+            (self.leaders.len() == 1).then(|| format!("At worst it falls {} behind.", percent(self.behind(worst)))),
+        ];
+        sentences.into_iter().flatten().collect()
+    }
+
+    /// A test that a winner failed is no contest that it lost, which flatters it.
+    fn failures(&self) -> Option<String> {
+        let (space, rivals) = (self.words.space(), &self.words.study.axes.rivals);
+        let failed = self.table.slots_of(self.standing.phase).filter(|slot| {
+            ![Status::Valid, Status::NotRun].contains(&slot.scores[self.standing.measure].status)
+                && self.is_leader(&slot.entry.place(space, rivals))
+        });
+        match (failed.count(), self.leaders.len()) {
+            (0, _) => None,
+            (failed, 1) => Some(format!("It has no valid figure in {}.", human::counted(failed, "test"))),
+            (failed, _) => Some(format!("They have no valid figure in {}.", human::counted(failed, "test"))),
+        }
+    }
+
+    /// One that shares most of the leader's wins.
+    fn runner_up(&self) -> Option<String> {
+        let ([leader], next) = (self.leaders, self.standing.ranks.get(1)?) else { return None };
+        (self.standing.contests.len() > 1 && 3 * next.wins >= 2 * leader.wins)
+            .then(|| format!("{} ties with it {}.", self.name(&next.place), self.rows.count(self.ties(leader, next))))
+            .filter(|_| self.ties(leader, next) > 0)
+    }
+
+    fn ties(&self, one: &Rank, other: &Rank) -> usize {
+        let has_star =
+            |entrants: &[Entrant], rank: &Rank| entrants.iter().any(|it| it.is_best && it.place == rank.place);
+        self.standing.contests.iter().filter(|entrants| has_star(entrants, one) && has_star(entrants, other)).count()
+    }
+
+    fn widest_lead(&self) -> Option<String> {
+        let won = self.standing.contests.iter().filter(|it| !it[1].is_best && self.is_leader(&it[0].place));
+        let next = won.map(|entrants| &entrants[1]).min_by(|a, b| a.share.total_cmp(&b.share))?;
+        let ahead = self.ahead(next).replace("times that of", "times as high as");
+        (self.leaders.len() == 1 && self.standing.contests.len() > 1 && next.share > 0.0)
+            .then(|| format!("It is up to {ahead} {}.", self.name(&next.place)))
+    }
+
+    fn brief(&self) -> Brief {
+        let (axes, count) = (&self.words.study.axes, self.leaders.len());
+        let names = Answer::default().and_names(&self.names(2), count).text();
+        let wins = self.rows.count(self.leaders[0].wins);
+        let first = match (&self.standing.contests[..], self.is_undecided()) {
+            ([only], true) => format!("{names} tie{}.", self.best_figure(only)),
+            (_, true) => format!("{names} tie {wins}."),
+            ([only], false) => format!("Best{}{}.", self.best_figure(only), self.lead(only)),
+            _ if count > 1 => format!("Each is best {wins}."),
+            _ => format!("Best {wins}."),
+        };
+        let second = self.reservations().into_iter().flatten().find(|it| first.len() + it.len() < LONGEST);
+        Brief {
+            topic: format!("{}, for {}", self.words.axes(&axes.rivals), prize(self.measure, self.standing.phase).1),
+            winner: if self.is_undecided() { "No clear winner".into() } else { names },
+            detail: Vec::from_iter([first].into_iter().chain(second)).join(" "),
+        }
     }
 }
 
@@ -157,32 +339,5 @@ fn prize(measure: Measure, phase: Phase) -> (&'static str, String) {
             };
             (if metric.better() == Better::Lower { "lowest" } else { "highest" }, of_phase(&noun))
         }
-    }
-}
-
-fn scope(words: &Words, table: &Table, standing: &Standing) -> String {
-    let test = words.test_of(table, standing);
-    if words.study.is_overview() {
-        let setups = format!(", among the {}", human::counted(standing.ranks.len(), "setup"));
-        return if test.is_empty() { setups } else { format!("{setups} measured at {test}") };
-    }
-    let who = match standing.ranks.len() {
-        2 => "both".into(),
-        count => format!("all {count}"),
-    };
-    let example = table.slots.get(&standing.example).map(|slot| slot.entry.at);
-    let mut of_phase = table.slots_of(standing.phase).map(|slot| slot.entry.at);
-    let is_partial =
-        standing.ranks.iter().any(|rank| rank.entered > standing.shared) || of_phase.any(|at| Some(at) != example);
-    let tests = match standing.shared {
-        1 if is_partial && test.is_empty() => format!(", in the one test that {who} completed"),
-        1 if is_partial => format!(", in the one test that {who} completed ({test})"),
-        1 => String::new(),
-        shared => format!(", averaged over the {} tests that {who} ran", human::count(shared as u64)),
-    };
-    match standing.left_out {
-        0 => tests,
-        1 => tests + " (one more shares no test with them all)",
-        more => format!("{tests} ({more} more share no test with them all)"),
     }
 }

@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::study::{Axis, ChartKind, LOAD, Level, Measure, Outcome, PHASE, Place, Slot, Standing, Table};
+use crate::analysis::study::{Axis, ChartKind, LOAD, Level, Measure, PHASE, Place, Slot, Standing, Table, Verdicts};
 use crate::model::{Better, Load, Metric, Phase};
 use crate::render::chart::{self, Bar, Chart, Marks, Point, Series};
-use crate::render::study::words::{Words, figure, opening, percent};
+use crate::render::study::rows::Rows;
+use crate::render::study::words::{Words, figure, opening};
 
 const MOST_LINES: usize = 8;
 const MOST_BARS: usize = 16;
 
 /// For each phase, since prefill and decode are too far apart for one axis. The first is the study's own.
-pub fn charts(words: &Words, table: &Table, outcome: &Outcome) -> Vec<Chart> {
+pub fn charts(words: &Words, table: &Table, verdicts: &Verdicts) -> Vec<Chart> {
     let wanted = words.study.plan.chart;
     if wanted == Some(ChartKind::Scatter) {
         return super::scatter::charts(words, table);
@@ -28,9 +29,9 @@ pub fn charts(words: &Words, table: &Table, outcome: &Outcome) -> Vec<Chart> {
     let mut charts: Vec<Chart> = plotted.collect();
     // Bars of one test would only repeat a line over the same setups.
     let adds = |standing: &&Standing| {
-        wanted != Some(ChartKind::None) && (charts.is_empty() || standing.shared > 1 || standing.measure > 0)
+        wanted != Some(ChartKind::None) && (charts.is_empty() || standing.contests.len() > 1 || standing.measure > 0)
     };
-    let standings: Vec<&Standing> = outcome.standings.iter().filter(adds).take(4).collect();
+    let standings: Vec<&Standing> = verdicts.standings.iter().filter(adds).take(4).collect();
     charts.extend(standings.into_iter().map(|standing| bars(words, table, standing)));
     charts
 }
@@ -137,29 +138,35 @@ fn frontier(words: &Words, slots: &[&Slot]) -> Option<Chart> {
     Some(Chart::lines("Total tok/s against the speed of one request".into(), x, y, series).remarked(remarks))
 }
 
+/// The figures of a single contest with the table's stars, or else each setup's wins, with a star for the answer's.
 fn bars(words: &Words, table: &Table, standing: &Standing) -> Chart {
-    let (measure, rivals) = (words.study.measures[standing.measure], words.study.competing().1);
-    let is_rate =
-        table.slots.get(&standing.example).and_then(|slot| slot.entry.capacity).is_some_and(|reach| reach.is_rate);
-    let is_one_test = standing.shared == 1;
-    let bars = standing.ranks.iter().take(MOST_BARS).map(|rank| Bar {
-        label: words.name(&rivals, &rank.place),
-        value: if is_one_test { rank.value } else { rank.share },
-        deviation: rank.deviation.filter(|_| is_one_test),
-        shown: if is_one_test { figure(measure, rank.value, is_rate) } else { percent(rank.share) },
-        is_best: rank.is_level,
-    });
-    let caption = words.caption(measure, Some(standing.phase));
-    let (title, scope) = match is_one_test {
-        true => {
-            let test = Some(words.test_of(table, standing)).filter(|test| !test.is_empty());
-            (opening(&caption), test.map(|test| format!("At {test}.")))
+    let (measure, rivals) = (words.study.measures[standing.measure], &words.study.axes.rivals);
+    let (caption, rows) = (words.caption(measure, Some(standing.phase)), Rows::of(words, table, standing));
+    let (title, scope, mut bars): (_, _, Vec<Bar>) = match &standing.contests[..] {
+        [entrants] => {
+            let is_rate = table.slots[&entrants[0].slot].entry.capacity.is_some_and(|reach| reach.is_rate);
+            let bars = entrants.iter().map(|entrant| Bar {
+                label: words.name(rivals, &entrant.place),
+                value: entrant.estimate.value,
+                deviation: entrant.estimate.deviation,
+                shown: figure(measure, entrant.estimate.value, is_rate),
+                is_best: entrant.is_best,
+            });
+            (opening(&caption), rows.place_of_only().map(|place| opening(&place) + "."), bars.collect())
         }
-        false => (
-            "Share of the best".into(),
-            Some(format!("{}, over the {} tests that all ran.", opening(&caption), standing.shared)),
-        ),
+        contests => {
+            let bars = standing.ranks.iter().map(|rank| Bar {
+                label: words.name(rivals, &rank.place),
+                value: rank.wins as f64,
+                deviation: None,
+                shown: format!("{} of {}", rank.wins, rank.entered),
+                is_best: rank.leads,
+            });
+            let scope = format!("{}, {}.", opening(&caption), rows.count(contests.len()));
+            ("How often each is best or tied".into(), Some(scope), bars.collect())
+        }
     };
-    let cut = (standing.ranks.len() > MOST_BARS).then(|| format!("The best {MOST_BARS} of {}.", standing.ranks.len()));
-    Chart { title, remarks: scope.into_iter().chain(cut).collect(), marks: Marks::Bars(bars.collect()) }
+    let cut = (bars.len() > MOST_BARS).then(|| format!("The best {MOST_BARS} of {}.", bars.len()));
+    bars.truncate(MOST_BARS);
+    Chart { title, remarks: scope.into_iter().chain(cut).collect(), marks: Marks::Bars(bars) }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::view::View;
-use crate::analysis::study::{LOAD, Level, Measure, RUN, Score, Slot, Study, typed};
+use crate::analysis::study::{BASE_MODEL, LETTER, LOAD, Level, MODEL, Measure, RUN, Score, Slot, Study, typed};
 
 const FIGURE_COLUMNS: [&str; 8] = ["metric", "value", "stddev", "samples", "status", "best", "change_percent", "run"];
 
@@ -54,8 +54,11 @@ fn keys<'a>(study: &'a Study) -> Vec<(&'a str, usize)> {
             let has = [("concurrency", !loads.iter().all(is_rate)), ("rate", loads.iter().any(is_rate))];
             has.into_iter().filter(|(key, is_there)| *is_there || is_named(key)).map(|(key, _)| (key, LOAD)).collect()
         }
-        RUN => Vec::new(),
-        _ => vec![(study.space.dimensions[axis].key, axis)],
+        RUN | LETTER => Vec::new(),
+        BASE_MODEL if study.axes.joined.contains(&axis) && !study.axes.all().contains(&MODEL) => {
+            [MODEL, BASE_MODEL].map(|axis| (study.space.key(axis), axis)).into()
+        }
+        _ => vec![(study.space.key(axis), axis)],
     };
     study.axes.all().into_iter().flat_map(columns).collect()
 }

@@ -14,20 +14,29 @@ pub const GLANCE: &str = "At a glance";
 #[derive(Clone, Copy)]
 pub struct Terms {
     targets: Targets,
-    unshown: u64,
+    sitting: usize,
 }
 
 impl Terms {
     pub fn of(entry: &Entry) -> Self {
         let stated = entry.targets;
         let targets = Targets::new(stated.min_tok_s, stated.max_ttft).with_statistic(stated.statistic);
-        Self { targets, unshown: entry.unshown }
+        Self { targets, sitting: entry.sitting }
     }
 
     pub fn source(self, subject: &Subject) -> Source<'_> {
         let name = subject.run.title.as_ref().unwrap_or(&subject.name);
-        let Self { targets, unshown } = self;
-        Source { slug: &subject.slug, name, run: &subject.run, grid: &subject.grid, targets, unshown, only: None }
+        let Self { targets, sitting } = self;
+        Source {
+            slug: &subject.slug,
+            name,
+            run: &subject.run,
+            grid: &subject.grid,
+            targets,
+            sitting,
+            only: None,
+            pairing: None,
+        }
     }
 }
 
@@ -43,6 +52,8 @@ pub struct Shelf<'a> {
     pub studies: Vec<Shelved<'a>>,
     /// How many of them the settings ask for.
     pub asked: usize,
+    /// How many of the rest are about the whole folder. Those about one of its models come last.
+    spanning: usize,
     /// Whether the first study speaks for the whole site: it was asked for, or holds most runs.
     pub first_leads: bool,
     /// What is wrong with each `[[study]]` that is missing.
@@ -58,22 +69,23 @@ impl<'a> Shelf<'a> {
                 Err(fault) => shelf.faults.push(fault),
             }
         }
-        let unasked = unasked(settings, sources);
+        let (unasked, spanning) = unasked(settings, sources);
         let holds_most = |first: &Shelved| 3 * first.study.runs().count() >= 2 * sources.len();
         let first_leads = !shelf.studies.is_empty() || unasked.first().is_some_and(holds_most);
         shelf.asked = shelf.studies.len();
         shelf.studies.extend(unasked);
-        Self { first_leads, ..shelf }
+        Self { first_leads, spanning, ..shelf }
     }
 
     /// Those that the folder suggests.
     pub fn findings(&self) -> &[Shelved<'a>] {
-        &self.studies[self.asked..]
+        &self.studies[self.asked..][..self.spanning]
     }
 
     /// What some of the folder's runs suggest, whatever studies the settings have.
     pub fn findings_among(settings: &SiteSettings, sources: &[Source<'a>]) -> Vec<Shelved<'a>> {
-        unasked(&SiteSettings { auto_studies: settings.auto_studies, ..SiteSettings::default() }, sources)
+        let found = settings.auto_studies.then(|| study::findings(sources, |_| false));
+        found.into_iter().flatten().map(shelve).collect()
     }
 
     /// Whether a name means the table of models, which it does unless a study of the user's has it.
@@ -116,7 +128,7 @@ impl<'a> Shelf<'a> {
 
     /// Among those that the site makes itself. The error lists all that there are.
     fn find(settings: &SiteSettings, sources: &[Source<'a>], name: &str) -> Result<Shelved<'a>, String> {
-        let mut others: Vec<Shelved> = unasked(settings, sources);
+        let mut others = unasked(settings, sources).0;
         if let Some(place) = others.iter().position(|other| is_named(&other.study.plan, &other.slug, name)) {
             return Ok(others.swap_remove(place));
         }
@@ -143,14 +155,23 @@ fn asked<'a>(plan: &Plan, sources: &[Source<'a>]) -> Result<Shelved<'a>, String>
     Ok(Shelved { slug: slug(plan), study })
 }
 
-fn unasked<'a>(settings: &SiteSettings, sources: &[Source<'a>]) -> Vec<Shelved<'a>> {
+/// The findings of the whole folder, and how many they are, followed by those of its models.
+fn unasked<'a>(settings: &SiteSettings, sources: &[Source<'a>]) -> (Vec<Shelved<'a>>, usize) {
+    if !settings.auto_studies {
+        return (Vec::new(), 0);
+    }
     let keys =
         || settings.studies.iter().flat_map(|plan| plan.rows.0.iter().chain(&plan.columns.0).chain(plan.only.keys()));
-    let suggested =
-        settings.auto_studies.then(|| study::suggest(sources, |key| keys().any(|taken| key::of_name(taken) == key)));
-    let shelve = |found: study::Suggestion<'a>| Shelved {
-        slug: catalog::slug_with_fingerprint(&found.study.plan.name, &found.identity),
-        study: found.study,
-    };
-    suggested.into_iter().flatten().map(shelve).collect()
+    let is_taken = |key: &str| keys().any(|taken| key::of_name(taken) == key);
+    let (spanning, of_each) =
+        rayon::join(|| study::findings(sources, is_taken), || study::findings_of_each_model(sources, is_taken));
+    let (count, mut slugs) = (spanning.len(), std::collections::BTreeSet::new());
+    (
+        spanning.into_iter().chain(of_each).map(shelve).filter(|shelved| slugs.insert(shelved.slug.clone())).collect(),
+        count,
+    )
+}
+
+fn shelve(found: study::Finding) -> Shelved {
+    Shelved { slug: catalog::slug_with_fingerprint(&found.study.plan.name, &found.identity), study: found.study }
 }

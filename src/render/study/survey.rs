@@ -22,15 +22,13 @@ pub fn survey(folder: &str, sources: &[Source], shelf: &Shelf, width: Option<usi
             false => (0..sources.len()).map(|run| space.setting(run, axis)).collect(),
         }
     };
-    let mut setups: Vec<Axis> = (0..space.dimensions.len())
-        .filter(|axis| space.dimensions[*axis].is_setup() && levels(*axis).len() > 1)
-        .collect();
+    let mut setups: Vec<Axis> = space.axes().filter(|axis| space.is_setup(*axis) && levels(*axis).len() > 1).collect();
     // A key that is only set or not set has seldom been varied on purpose.
     let has_one_value = |axis: Axis| levels(axis).iter().filter(|level| **level != Level::Missing).count() == 1;
     setups.sort_by_cached_key(|axis| (has_one_value(*axis), space.preference(*axis)));
     let line = |key: &str, axis: Axis, levels: Vec<Level>| {
         let value = |level: &Level| {
-            if *level == Level::Missing { "not set".into() } else { typed(&space, axis, *level).replace('\n', " ") }
+            if *level == Level::Missing { "none".into() } else { typed(&space, axis, *level).replace('\n', " ") }
         };
         (levels.len() > 1)
             .then(|| vec![key.to_owned(), levels.len().to_string(), few(levels.iter().map(value).collect(), 6)])
@@ -43,7 +41,7 @@ pub fn survey(folder: &str, sources: &[Source], shelf: &Shelf, width: Option<usi
         .iter()
         .take(MOST_KEYS)
         .chain(&[PHASE, CONTEXT])
-        .map(|axis| line(space.dimensions[*axis].key, *axis, Vec::from_iter(levels(*axis))));
+        .map(|axis| line(space.key(*axis), *axis, Vec::from_iter(levels(*axis))));
     let rows: Vec<_> =
         keys.chain([line("concurrency", LOAD, loads(false)), line("rate", LOAD, loads(true))]).flatten().collect();
     let varies = List {
@@ -62,11 +60,10 @@ pub fn survey(folder: &str, sources: &[Source], shelf: &Shelf, width: Option<usi
     let named = shelf.studies.iter().map(|shelved| shelved.study.plan.name.as_str()).chain([super::GLANCE]);
     let named = named.map(|name| format!("--name {}", quoted(name)));
     let columns = [LOAD, CONTEXT, PHASE].into_iter().find(|axis| levels(*axis).len() > 1);
-    let columns =
-        columns.map(|axis| if axis == LOAD && loads(false).len() < 2 { "rate" } else { space.dimensions[axis].key });
-    let rows = setups.iter().filter(|axis| !space.is_test(**axis)).take(3).map(|axis| space.dimensions[*axis].key);
+    let columns = columns.map(|axis| if axis == LOAD && loads(false).len() < 2 { "rate" } else { space.key(axis) });
+    let rows = setups.iter().filter(|axis| !space.is_test(**axis)).take(3).map(|axis| space.key(*axis));
     let rows: Vec<&str> =
-        if setups.is_empty() && sources.len() > 1 { vec![space.dimensions[study::RUN].key] } else { rows.collect() };
+        if setups.is_empty() && sources.len() > 1 { vec![space.key(study::RUN)] } else { rows.collect() };
     let own = rows.into_iter().map(|key| {
         format!("--rows {}", quoted(key)) + &columns.map_or(String::new(), |key| format!(" --columns {key}"))
     });

@@ -1,32 +1,32 @@
 //! One tab of a study as a table.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::words::{Words, few, figure, measure_name, opening};
 use crate::analysis::study::{Axis, CONTEXT, LOAD, Level, Measure, PHASE, Score, Slot, Table};
 use crate::model::{Better, Load, Metric, Phase, ShortText, Status, human};
 use crate::render::sheet::{self, Column, Figure, Filter, Label, Row, Tile, Tone};
 
+const LONGEST_REASON: usize = 24;
+
 pub fn table(words: &Words, table: &Table) -> sheet::Table {
     let study = words.study;
     let (axes, measures) = (&study.axes, &study.measures);
     let shown: Vec<Axis> = study.plan.show.0.iter().filter_map(|key| study.space.axis(key).ok()).collect();
-    let contests = contests(words, table);
     let row = |(row, place): (usize, &Vec<Level>)| {
         let mut tiles: Vec<Tile> = shown.iter().map(|axis| parameter(words, table, row, *axis)).collect();
         for at in (0..table.columns.len()).map(|column| (row, column)) {
             tiles.extend((0..measures.len()).map(|measure| match table.slots.get(&at) {
-                Some(slot) => slot_tile(words, slot, measure, contests[&at] * measures.len() + measure),
+                Some(slot) => slot_tile(words, slot, measure),
                 None => Tile { details: "Not measured".into(), ..Tile::blank() },
             }));
         }
         Row::new(Label::of_parts(&words.parts(&axes.rows, place)), tiles)
     };
-    let parameter_column =
-        |axis: &Axis| match study.space.dimensions[*axis].values.iter().all(|it| it.number().is_some()) {
-            true => Column::number(words.axis(*axis)),
-            false => Column::text(words.axis(*axis)),
-        };
+    let parameter_column = |axis: &Axis| match study.space.values(*axis).iter().all(|it| it.number().is_some()) {
+        true => Column::number(words.axis(*axis)),
+        false => Column::text(words.axis(*axis)),
+    };
     let made = sheet::Table {
         heading: opening(&caption(words, table)),
         row_axis: if axes.rows.is_empty() { "Run".into() } else { words.axes(&axes.rows) },
@@ -63,18 +63,6 @@ fn figure_columns(words: &Words, table: &Table) -> Vec<Column> {
     places.flat_map(|(place, phases)| measures.clone().map(|index| column(place, phases, index))).collect()
 }
 
-/// A number for each cell, equal where cells compete.
-fn contests(words: &Words, table: &Table) -> BTreeMap<(usize, usize), usize> {
-    let rivals = words.study.competing().1;
-    let fixed: Vec<Axis> = words.study.axes.all().into_iter().filter(|axis| !rivals.contains(axis)).collect();
-    let mut known = BTreeMap::new();
-    let number = |(at, slot): (&(usize, usize), &Slot)| {
-        let (next, is_rate) = (known.len(), slot.entry.capacity.is_some_and(|reach| reach.is_rate));
-        (*at, *known.entry((slot.entry.at, is_rate, slot.entry.place(words.space(), &fixed))).or_insert(next))
-    };
-    table.slots.iter().map(number).collect()
-}
-
 /// The values that a row's runs have for a key of `show`.
 fn parameter(words: &Words, table: &Table, row: usize, axis: Axis) -> Tile {
     let slots = table.slots.range((row, 0)..(row + 1, 0)).map(|(_, slot)| slot.entry.level(words.space(), axis));
@@ -92,7 +80,7 @@ fn test_filters(words: &Words, table: &Table) -> Vec<Filter> {
     let filter = |axis: Axis| {
         let levels = table.slots.values().map(|slot| Some(slot.entry.level(words.space(), axis)));
         let levels: Vec<_> = levels.flat_map(|level| std::iter::repeat_n(level, words.study.measures.len())).collect();
-        Filter::new(words.space().dimensions[axis].key, &words.axis(axis), &levels, |level| words.level(axis, level))
+        Filter::new(words.space().key(axis), &words.axis(axis), &levels, |level| words.level(axis, level))
     };
     [PHASE, CONTEXT, LOAD].into_iter().filter_map(filter).collect()
 }
@@ -126,35 +114,42 @@ fn caption(words: &Words, table: &Table) -> String {
     if parts.is_empty() { "figures".into() } else { parts.join(", ") }
 }
 
-fn slot_tile(words: &Words, slot: &Slot, measure: usize, contest: usize) -> Tile {
+fn slot_tile(words: &Words, slot: &Slot, measure: usize) -> Tile {
     let (score, measure) = (&slot.scores[measure], words.study.measures[measure]);
     let reach = slot.entry.capacity.filter(|_| measure == Measure::Capacity);
     let slug = words.space().sources[reach.map_or(slot.entry.run(), |reach| reach.run)].slug;
     let mut tile = match (measure, reach) {
         (Measure::Capacity, Some(_)) if score.estimate.is_none() => Tile::word("No load meets them", Tone::Skipped),
-        _ => scored(measure, score, reach.is_some_and(|reach| reach.is_rate), contest),
+        _ => scored(measure, score, reach.is_some_and(|reach| reach.is_rate)),
     };
     if !words.study.base.is_empty() {
         tile.sub =
             if score.is_base { "base".into() } else { score.change.map(human::change).unwrap_or_default().into() };
+    }
+    // A reason is a few words, or else a sentence that would not fit a cell.
+    if let Some(reason) = slot.entry.reason(words.space()).filter(|_| reach.is_none()) {
+        match score.estimate.is_none() && reason.chars().count() <= LONGEST_REASON {
+            true => tile.sub = reason.as_str().into(),
+            false => tile.details = [tile.details.as_str(), reason].join(" ").trim().into(),
+        }
     }
     let is_behind = slot.entry.falls_behind() && reach.is_none() && score.status == Status::Valid;
     let marks = [
         tile.mark.to_string(),
         if reach.is_some_and(|reach| reach.is_open) { "highest tried" } else { "" }.into(),
         if is_behind { "fell behind" } else { "" }.into(),
-        words.name(&slot.picked_by, &slot.entry.place(words.space(), &slot.picked_by)),
+        words.picked(slot).unwrap_or_default(),
     ];
     let marks: Vec<String> = marks.into_iter().filter(|mark| !mark.is_empty()).collect();
     Tile { mark: marks.join(" · ").into(), run: Some(slug.into()), ..tile }
 }
 
-/// A figure with its star or its distance from the best. `contest` is equal for those that `score` was set against.
-pub fn tile(metric: Metric, score: &Score, slug: &str, contest: usize) -> Tile {
-    Tile { run: Some(slug.into()), ..scored(Measure::Metric(metric), score, false, contest) }
+/// A figure with its star or its distance from the best.
+pub fn tile(metric: Metric, score: &Score, slug: &str) -> Tile {
+    Tile { run: Some(slug.into()), ..scored(Measure::Metric(metric), score, false) }
 }
 
-fn scored(measure: Measure, score: &Score, is_rate: bool, contest: usize) -> Tile {
+fn scored(measure: Measure, score: &Score, is_rate: bool) -> Tile {
     let Some(estimate) = score.estimate else {
         return if Tone::of_status(score.status).is_word() { Tile::status(score.status) } else { Tile::blank() };
     };
@@ -177,7 +172,7 @@ fn scored(measure: Measure, score: &Score, is_rate: bool, contest: usize) -> Til
         figure: score.valid().map(|estimate| Figure {
             value: estimate.value,
             noise: estimate.noise,
-            contest: score.share.map(|_| contest),
+            contest: score.share.map(|_| score.contest),
             is_lower_better: measure.better() == Better::Lower,
         }),
         ..Tile::word("", if score.is_best { Tone::Best } else { Tone::of_status(score.status) })

@@ -71,13 +71,12 @@ impl View {
         let about = method.iter().cloned().chain([human::counted(study.runs().count(), "run")]);
         let on_machine = |model: Option<&str>| Vec::from_iter(model.into_iter().chain(machine.as_deref())).join(" on ");
         let tested = Some(on_machine(model.as_deref())).filter(|subject| !subject.is_empty());
-        let notes = notes::of(words);
-        let tab = |((table, outcome), (label, slug)): (&(_, _), _)| Tab {
+        let tab = |(both, (label, slug)): (&(_, _), _)| Tab {
             label,
             slug,
-            answer: Answer::of(words, table, outcome),
-            table: super::table::table(words, table),
-            notes: notes.clone(),
+            answer: Answer::of(words, &both.0, &both.1),
+            table: super::table::table(words, &both.0),
+            notes: notes::of(words, std::slice::from_ref(both)),
         };
         Self {
             subject: on_machine(model.as_deref().filter(|model| !title.contains(model))),
@@ -85,7 +84,7 @@ impl View {
             tested: Vec::from_iter(tested.into_iter().chain(method).chain(unrecorded)).join(" · "),
             tabs: study.tables.iter().zip(tab_names(words)).map(tab).collect(),
             is_tabbed: study.tables.len() > 1 || study.plan.tab.is_some(),
-            notes,
+            notes: notes::of(words, &study.tables),
             own_notes: study.plan.notes.as_deref().and_then(Text::prose),
             title,
         }

@@ -1,0 +1,175 @@
+//! The studies that a set of runs makes by itself: each about one key, from runs that differ in nothing else.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::pairs::{Contrast, contested, contrasts};
+use super::pivot::Study;
+use super::plan::{Plan, Words};
+use super::select::select;
+use super::setups::Classes;
+use super::space::{Source, Space};
+use crate::analysis::Position;
+use crate::analysis::apart::*;
+use crate::model::{Phase, Run, engine, human, key};
+
+const MOST_FINDINGS: usize = 6;
+const MOST_TABS: usize = 16;
+/// More rivals than this read better as rows, where they can be.
+const FEW_COLUMNS: usize = 8;
+const MOST_COLUMNS: usize = 24;
+/// A finding of a very large folder shows its largest sets of like runs, up to about this many cells.
+const MOST_CELLS: usize = 3000;
+
+pub struct Finding<'a> {
+    pub study: Study<'a>,
+    /// What it is about. It owes nothing to which runs there are, so an address can be drawn from it.
+    pub identity: String,
+}
+
+/// The few that cover the most runs, apart from those about a key that `is_taken` by a study of the owner's.
+pub fn findings<'a>(sources: &[Source<'a>], is_taken: impl Fn(&str) -> bool) -> Vec<Finding<'a>> {
+    let space = Space::of(sources.to_vec());
+    let Ok(selection) = select(&space, &BTreeMap::new(), &[PHASE]) else { return Vec::new() };
+    let classes = Classes::of(&space, &selection.observations, &[]);
+    let mut contrasts = contrasts(&space, &classes);
+    contrasts.retain(|it| !it.keys.iter().chain(&it.instead_of).any(|axis| is_taken(space.key(*axis))));
+    // That smaller weights are faster is little news, and neither are runs that differ only in name.
+    let is_minor = |it: &Contrast| it.keys == [QUANTIZATION] || (it.keys == [SOURCE] && it.instead_of.is_none());
+    contrasts.sort_by_key(|it| (is_minor(it), Reverse(it.sets.concat().len()), space.preference(it.keys[0])));
+    let finding = |contrast: &Contrast| {
+        let mut sets: Vec<&[usize]> = contrast.sets.iter().map(Vec::as_slice).collect();
+        sets.sort_by_key(|set| Reverse(set.len()));
+        let of = |sets| finding(&space, &classes, &contrast.keys, sets);
+        // Sets that have few rivals in common are no comparison together.
+        of(&sets).filter(|it| sets.len() == 1 || is_dense(&it.study)).or_else(|| of(&sets[..1]))
+    };
+    contrasts.iter().filter_map(finding).take(MOST_FINDINGS).collect()
+}
+
+/// The few largest among the findings of each model on one machine with one tool. Their addresses stay when a
+/// second model is added, and the finding that spans both gets its own.
+pub fn findings_of_each_model<'a>(sources: &[Source<'a>], is_taken: impl Fn(&str) -> bool) -> Vec<Finding<'a>> {
+    let mut families = BTreeMap::<_, Vec<Source>>::new();
+    sources.iter().for_each(|source| families.entry(family(source.run)).or_default().push(source.clone()));
+    let mut families = Vec::from_iter(families.into_values().filter(|runs| (2..sources.len()).contains(&runs.len())));
+    families.sort_by_key(|runs| Reverse(runs.len()));
+    let is_taken = |key: &str| is_taken(key) || !is_of_one_family(key);
+    let mut found: Vec<Finding> =
+        families.iter().take(2 * MOST_FINDINGS).flat_map(|runs| findings(runs, is_taken)).collect();
+    found.sort_by_cached_key(|it| (Reverse(it.study.runs().count()), it.identity.clone()));
+    found.truncate(MOST_FINDINGS);
+    found
+}
+
+/// The model, the machine and the tool as recorded. Published addresses are made from these.
+fn family(run: &Run) -> [String; 3] {
+    let text = |key| run.setup.recorded(key).map(|text| text.to_string());
+    let machine = text(key::GPU).map(|gpu| engine::gpu_name(&gpu)).or(text(key::CPU));
+    [text(key::MODEL).or(text(key::SERVED_MODEL)), machine, text(key::TOOL)].map(Option::unwrap_or_default)
+}
+
+fn is_of_one_family(key: &str) -> bool {
+    ![key::SOURCE.0, key::MACHINE.0, key::MODEL.0].iter().any(|known| known.key == key)
+}
+
+fn is_dense(study: &Study) -> bool {
+    let room: usize = study.tables.iter().map(|(table, _)| table.rows.len() * table.columns.len()).sum();
+    10 * study.slots().count() >= 3 * room && study.tables.iter().all(|(table, _)| table.columns.len() <= MOST_COLUMNS)
+}
+
+fn finding<'a>(space: &Space<'a>, classes: &Classes, keys: &[Axis], all_sets: &[&[usize]]) -> Option<Finding<'a>> {
+    let mut room = MOST_CELLS;
+    let sets = all_sets.iter().map(|set| (*set, contested(classes, set, keys[0])));
+    let sets = Vec::from_iter(sets.take_while(|(set, cells)| {
+        let has_room = room > 0;
+        room = room.saturating_sub(set.len() * cells.len());
+        has_room
+    }));
+    let mut sets_at = BTreeMap::<Position, usize>::new();
+    sets.iter().flat_map(|(_, cells)| cells).for_each(|at| *sets_at.entry(*at).or_default() += 1);
+    let levels = |axis: Axis| {
+        let classes = sets.iter().flat_map(|(set, _)| *set).map(|class| level_in(&classes.values[*class], axis));
+        classes.collect::<BTreeSet<_>>().len()
+    };
+    let subjects = [BASE_MODEL, QUANTIZATION].into_iter().filter(|axis| !keys.contains(axis) && levels(*axis) > 1);
+    let [tabs, rows, columns] = layout(keys, subjects.collect(), levels(keys[0]), &sets_at);
+    let shown = main_tabs(space, &tabs, &sets_at);
+
+    let mut cells = BTreeMap::<usize, (usize, Vec<Position>)>::new();
+    for (pairing, (set, contested)) in sets.iter().enumerate() {
+        let seen = set.iter().flat_map(|class| &classes.cells[*class]);
+        for seen in seen.filter(|seen| contested.contains(&seen.at) && shown.contains(&seen.at)) {
+            cells.entry(seen.run).or_insert((pairing, Vec::new())).1.push(seen.cell.at);
+        }
+    }
+    let source = |(run, (pairing, only))| Source {
+        only: Some(only),
+        pairing: Some(pairing),
+        ..Source::clone(&space.sources[run])
+    };
+    let sources: Vec<Source> = cells.into_iter().map(source).collect();
+
+    let words = |axes: &[Axis]| Words(axes.iter().map(|axis| space.key(*axis).into()).collect());
+    // Output speed is what people ask about first.
+    let phases = Words([Phase::Decode, Phase::EndToEnd, Phase::Prefill].map(|phase| phase.key().into()).into());
+    let (name, identity) = name(space, keys, &sources);
+    let plan = Plan {
+        name,
+        tabs: words(&tabs),
+        rows: words(&rows),
+        columns: words(&columns),
+        only: [("phase".into(), phases)].into(),
+        notes: (sets.len() < all_sets.len()).then(|| {
+            let [shown, all] = [sets.len(), all_sets.len()].map(|count| human::count(count as u64));
+            format!("These are the {shown} largest of {all} sets of like runs.")
+        }),
+        ..Plan::default()
+    };
+    let study = Study::of(&plan, sources).ok()?;
+    study.tables.iter().any(|(_, verdicts)| !verdicts.standings.is_empty()).then_some(Finding { study, identity })
+}
+
+fn name(space: &Space, keys: &[Axis], sources: &[Source]) -> (String, String) {
+    let key = space.key(keys[0]);
+    let families = BTreeSet::from_iter(sources.iter().map(|source| family(source.run)));
+    match families.first().filter(|_| families.len() == 1 && is_of_one_family(key)) {
+        Some([model, machine, tool]) => {
+            let name = if model.is_empty() { key.into() } else { format!("{key} for {}", engine::gguf_name(model)) };
+            (name, [key, model, machine, tool].join("\n"))
+        }
+        None => (space.name(keys[0]), key.into()),
+    }
+}
+
+/// The tabs, rows and columns. Rivals stand side by side, unless they are many or there is one figure of each.
+fn layout(keys: &[Axis], subjects: Vec<Axis>, rivals: usize, sets_at: &BTreeMap<Position, usize>) -> [Vec<Axis>; 3] {
+    let positions = Vec::from_iter(sets_at.keys());
+    let phases = || positions.chunk_by(|a, b| a.phase == b.phase);
+    let varies = |differ: fn(&Position, &Position) -> bool| phases().any(|all| all.iter().any(|at| differ(all[0], at)));
+    let contexts = varies(|a, b| a.context != b.context).then_some(CONTEXT);
+    let mut tabs =
+        Vec::from_iter([PHASE].into_iter().chain(contexts).chain(varies(|a, b| a.load != b.load).then_some(LOAD)));
+    let (sets, tests) = (sets_at.values().copied().max().unwrap_or(0), phases().map(<[_]>::len).max().unwrap_or(0));
+    if sets == 1 && subjects.is_empty() && (tests == 1 || rivals > FEW_COLUMNS) {
+        let columns = Vec::from_iter(tabs.pop());
+        return [tabs, keys.to_vec(), columns];
+    }
+    // Several models are rows enough. One or two are followed over their tests.
+    let test = tabs.pop_if(|last| *last != PHASE && sets < 3);
+    [tabs, subjects.into_iter().chain(test).collect(), keys.to_vec()]
+}
+
+/// The cells of the tabs that most runs take part in.
+fn main_tabs(space: &Space, tabs: &[Axis], sets_at: &BTreeMap<Position, usize>) -> BTreeSet<Position> {
+    let mut by_tab = BTreeMap::<Place, (usize, Vec<Position>)>::new();
+    for (at, sets) in sets_at {
+        let (most, cells) = by_tab.entry(tabs.iter().map(|axis| space.level(0, *at, *axis)).collect()).or_default();
+        *most = (*most).max(*sets);
+        cells.push(*at);
+    }
+    let mut by_tab = Vec::from_iter(by_tab.into_values());
+    by_tab.sort_by_key(|(sets, cells)| (Reverse(*sets), cells[0].phase == Phase::Prefill));
+    let most = by_tab.first().map_or(0, |(sets, _)| *sets);
+    by_tab.into_iter().take(MOST_TABS).filter(|(sets, _)| 4 * sets >= most).flat_map(|(_, cells)| cells).collect()
+}
