@@ -1,12 +1,12 @@
-//! Gives each run an address and a name that no other run has.
+//! Gives each run an address that no other run has.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
 use super::merge::Merged;
 use super::problem::{Problem, Severity};
-use super::{names, slug};
+use super::slug;
 use crate::model::Text;
 
 /// The result files behind the page that an earlier build left at a slug. Empty if it left none there.
@@ -77,19 +77,4 @@ fn kept(runs: &[Merged], fresh: &[String], published: Published) -> Vec<Option<S
         kept.take_if(|_| run.wanted_slug.as_ref() == Some(fresh) && !in_use.contains(fresh));
     }
     kept
-}
-
-/// Pages tell runs apart by name and variant. `used` holds those of the runs that stand alone.
-pub fn tell_apart(runs: &mut [Merged], used: impl Iterator<Item = (Text, Option<Text>)>) {
-    let mut counts: HashMap<_, usize> = used.map(|pair| (pair, 1)).collect();
-    for Merged { entry, first_file, .. } in runs {
-        if counts.contains_key(&(entry.name.clone(), entry.run.variant.clone())) {
-            entry.name = names::public(&first_file.relative);
-        }
-        let count = counts.entry((entry.name.clone(), entry.run.variant.clone())).or_default();
-        *count += 1;
-        if *count > 1 {
-            entry.name = Text::new(&format!("{} ({count})", entry.name));
-        }
-    }
 }

@@ -15,6 +15,7 @@ pub mod guess;
 mod handwritten;
 mod identity;
 mod listing;
+mod marks;
 mod merge;
 mod metadata;
 mod names;
@@ -24,11 +25,12 @@ mod printed;
 mod problem;
 mod read;
 mod recorded;
+mod repeats;
 mod root;
 mod settings;
 mod slug;
+mod source;
 mod survey;
-
 mod watch;
 
 pub use comparison::Candidate;

@@ -86,7 +86,6 @@ impl Catalog {
 
         let mut runs = merge::runs(waiting, &mut problems);
         address::assign(&mut runs, &done.iter().map(|done| done.slug.clone()).collect(), published, &mut problems);
-        address::tell_apart(&mut runs, done.iter().map(|done| (done.name.clone(), done.run.variant.clone())));
         done.extend(runs.into_iter().map(|run| run.entry));
         done.par_sort_unstable_by(|a, b| a.slug.cmp(&b.slug));
         identity::assign(&mut done);
@@ -113,7 +112,7 @@ impl Catalog {
             let parts = read::parts(&file.path, &self.source, &mut problems);
             let mut waiting = read::pieces(file, parts, self, &mut problems);
             let is_final = waiting.len() == 1 && claims.get(file.claimed_slug()) == Some(&1);
-            let alone = waiting.pop_if(|piece| is_final && !piece.merges());
+            let alone = waiting.pop_if(|piece| is_final && piece.is_whole());
             Visited { done: alone.map(|piece| named(file, piece.into_entry())), waiting, problems }
         });
         visited.collect()

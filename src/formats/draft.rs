@@ -122,10 +122,11 @@ impl Draft {
     }
 
     pub fn finish(self, sweeps: bool) -> Part {
-        let Self { run, mut sizes, setup, private_setup } = self;
+        let Self { mut run, mut sizes, setup, private_setup } = self;
+        run.measurements.iter_mut().for_each(|measurement| measurement.date = run.date);
         if let [cell] = &run.measurements[..] {
             sizes.set_load(cell.load);
         }
-        Part { started: run.date, run, setup, private_setup, sizes, sweeps }
+        Part { started: run.date, run, setup, private_setup, sizes, sweeps, stopped: None }
     }
 }

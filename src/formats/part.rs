@@ -6,10 +6,10 @@ use super::fault::Fault;
 use super::json::Object;
 use super::limits::{MAX_MEASUREMENTS_A_FILE, MAX_SETUPS};
 use super::sizes::Sizes;
-use crate::model::{Date, Detail, Measurement, Run, human};
+use crate::model::{Date, Detail, Failure, Measurement, Run, human};
 
 /// The measurements of one setup in one file.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Part {
     pub run: Run,
     /// What the file records about the setup, apart from load, input length and date. Parts are cells of one sweep
@@ -23,18 +23,21 @@ pub struct Part {
     pub started: Option<Date>,
     /// Whether the tool spreads one matrix over several files, which then merge unasked.
     pub sweeps: bool,
+    /// Why the tool did not finish its table.
+    pub stopped: Option<Failure>,
 }
 
 impl Part {
     /// A whole matrix, which merges with nothing unless asked.
     pub(super) fn whole(run: Run, place_in_file: u64) -> Self {
         let (setup, sizes) = Default::default();
-        Self { started: run.date, run, setup, private_setup: place_in_file, sizes, sweeps: false }
+        Self { started: run.date, run, setup, private_setup: place_in_file, sizes, sweeps: false, stopped: None }
     }
 
     /// The setup stays that of the first row, and the date becomes that of the latest.
     fn add(&mut self, row: Self) {
         self.sizes.add(&row.sizes);
+        self.stopped = self.stopped.or(row.stopped);
         self.started = self.started.into_iter().chain(row.started).min();
         self.run.date = self.run.date.max(row.run.date);
         self.run.measurements.extend(row.run.measurements);

@@ -48,6 +48,10 @@ impl Date {
         (1970..=9999).contains(&moment.year()).then_some(Self(moment))
     }
 
+    pub fn seconds_since(self, earlier: Self) -> i64 {
+        (self.0 - earlier.0).num_seconds()
+    }
+
     /// Whole periods of 24 hours.
     pub fn days_since(self, earlier: Self) -> i64 {
         (self.0 - earlier.0).num_days()

@@ -1,5 +1,9 @@
 //! Why a benchmark or a server stopped, in words of our own, so that none of a log's text is published.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 use super::measurement::Outcome;
 use super::text::Text;
 
@@ -46,9 +50,15 @@ const FAILURES: [(Failure, &str, &str); 7] = [
 impl Failure {
     /// The best explanation that a log, or one line of it, gives. The least of several lines' is the log's.
     pub fn in_log(text: &str) -> Option<Self> {
-        let text = text.to_ascii_lowercase();
-        let shows = |signs: &str| signs.split('|').any(|sign| !sign.is_empty() && text.contains(sign));
-        FAILURES.iter().find(|(_, _, signs)| shows(signs)).map(|(failure, ..)| *failure)
+        static SIGNS: LazyLock<(Vec<Failure>, Option<AhoCorasick>)> = LazyLock::new(|| {
+            let signs = FAILURES
+                .iter()
+                .flat_map(|(failure, _, signs)| signs.split_terminator('|').map(|sign| (*failure, sign)));
+            let (failures, signs): (Vec<_>, Vec<_>) = signs.unzip();
+            (failures, AhoCorasick::builder().ascii_case_insensitive(true).build(signs).ok())
+        });
+        let (failures, search) = &*SIGNS;
+        search.as_ref()?.find_iter(text).map(|sign| failures[sign.pattern()]).min()
     }
 
     /// In lower case, as a cell's reason is.

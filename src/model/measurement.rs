@@ -1,5 +1,6 @@
 //! One cell of a matrix, measured once.
 
+use super::date::Date;
 use super::figures::Figures;
 use super::position::{Load, Phase};
 use super::records::Records;
@@ -17,11 +18,13 @@ pub struct Measurement {
     pub remarks: Vec<Text>,
     /// What the figures were computed from, when the runner took them.
     pub records: Option<Box<Records>>,
+    /// Where each row of a file has a date of its own.
+    pub date: Option<Date>,
 }
 
 impl Measurement {
     pub fn new(phase: Phase, context: Option<Tokens>, load: Load, outcome: Outcome) -> Self {
-        Self { phase, context, load, outcome, remarks: Vec::new(), records: None }
+        Self { phase, context, load, outcome, remarks: Vec::new(), records: None, date: None }
     }
 
     /// Equal for repeats, and sorts in table order.

@@ -113,10 +113,10 @@ fn other_text_is_passed_over_in_silence_with_whatever_lies_beside_it() {
 fn an_unreadable_table_is_an_error_only_in_a_file_named_outright_that_has_nothing_else() {
     let header: String = table(1.0, 1.0).lines().take(2).flat_map(|line| [line, "\n"]).collect();
     let both = format!("{header}\nAgain:\n\n{}", table(900.5, 31.25));
-    let project = project(&[("a.json", own(50.0)), ("crash.log", format!("loading\n{header}")), ("both.log", both)]);
-    project.run(&["build", "--strict"]).exits(0).says("skipped").says("crash.log: line 2");
-    project.run(&["show", "results/crash.log"]).exits(2).says("error: results/crash.log: line 2");
-    project.run(&["show", "results/both.log"]).exits(0).says("both.log: line 1");
+    let project = project(&[("a.json", own(50.0)), ("crash.md", format!("loading\n{header}")), ("both.md", both)]);
+    project.run(&["build", "--strict"]).exits(0).says("skipped").says("crash.md: line 2");
+    project.run(&["show", "results/crash.md"]).exits(2).says("error: results/crash.md: line 2");
+    project.run(&["show", "results/both.md"]).exits(0).says("both.md: line 1");
 }
 
 #[test]

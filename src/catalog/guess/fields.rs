@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::sample::distinct;
 use super::words;
+use crate::model::ModelName;
 
 /// Whoever uses one of these means it to part the fields of a name, and every other separator to lie within one.
 const DOUBLE: [&str; 2] = ["__", "--"];
@@ -67,7 +68,7 @@ impl Cut<'_> {
         let is_known = |side: &Field| words::sort(side).is_some() || words::label(side).is_some();
         let are_crossed = left < all && right < all && (self.is_regular || 2 * all >= left * right);
         let breaks_model =
-            self.left.iter().all(|name| words::is_model(name)) && self.right.iter().all(|rest| is_size(rest));
+            self.left.iter().all(|name| ModelName::is_likely(name)) && self.right.iter().all(|rest| is_size(rest));
         !breaks_model
             && (DOUBLE.contains(&self.separator)
                 || left == 1
@@ -87,5 +88,5 @@ impl Cut<'_> {
 /// Whether a part of a name starts with a model's size or version, as `8B-Instruct` and `3.1-70b` do.
 fn is_size(part: &str) -> bool {
     let first = part.split(['-', '_']).take(2).collect::<Vec<_>>().join("-");
-    part.starts_with(|c: char| c.is_ascii_digit()) && words::is_model(&format!("x-{first}"))
+    part.starts_with(|c: char| c.is_ascii_digit()) && ModelName::is_likely(&format!("x-{first}"))
 }

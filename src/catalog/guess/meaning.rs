@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::sample::{Cell, Sample, distinct};
 use super::words::{self, Sort};
-use crate::model::{Load, Text, Value, key};
+use crate::model::{Load, ModelName, Text, Value, key};
 
 /// The key for files that each hold a series of setups.
 pub const EXPERIMENT: &str = "experiment";
@@ -46,11 +46,11 @@ impl NamePart<'_> {
             }
             (_, Some(("", "w" | "W"))) => "watts",
             (_, Some(("", "b" | "B"))) => "size",
-            (_, Some((before, after))) if !words::is_model(before) => {
+            (_, Some((before, after))) if !ModelName::is_likely(before) => {
                 let key = key::of_name(&format!("{before}{after}"));
                 return (key::known(&key).is_none() && !key::RESERVED.contains(&key.as_str())).then_some(key);
             }
-            _ if 2 * kinds.iter().filter(|value| words::is_model(value)).count() > kinds.len()
+            _ if 2 * kinds.iter().filter(|value| ModelName::is_likely(value)).count() > kinds.len()
                 && self.tells_model() =>
             {
                 "model"
@@ -79,7 +79,7 @@ impl NamePart<'_> {
             .map(|(run, value)| (run.setup.text(key::TOOL), run.setup.text(key::MODEL), value))
             .collect();
         let is_proper =
-            |model: Option<&Text>| model.is_some_and(|model| words::is_model(model) && !model.contains(' '));
+            |model: Option<&Text>| model.is_some_and(|model| ModelName::is_likely(model) && !model.contains(' '));
         let is_most = |count: usize| 3 * count > 2 * pairs.len();
         is_most(distinct(pairs.iter().map(|(tool, _, value)| (tool, value))))
             && (is_most(distinct(pairs.iter().map(|(tool, model, _)| (tool, model))))

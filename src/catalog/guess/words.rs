@@ -75,14 +75,6 @@ pub fn has_quantization(name: &str) -> bool {
     name.split(['-', '_', '.']).any(|word| sort(&[word]) == Some(Sort::Quantization))
 }
 
-/// Whether a name starts like a well-known model's, or has a size such as `8B`.
-pub fn is_model(name: &str) -> bool {
-    const FAMILIES: &str = "llama|qwen|gemma|mi[sx]tral|ministral|deepseek|glm|gpt|phi|kimi|minimax|nemotron|granite";
-    static MODEL: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(&format!(r"(?i)^(?:{FAMILIES})|[a-z].*[-_:.]\d+(?:\.\d+)?b(?:$|[^a-z])")).ok());
-    MODEL.as_ref().is_some_and(|model| model.is_match(name))
-}
-
 /// The text before and after the number in values such as `tp2` and `tp4`, or `250w` and `300w`.
 pub fn label<'a>(values: &[&'a str]) -> Option<(&'a str, &'a str)> {
     let around = |value: &'a str| {

@@ -29,16 +29,29 @@ impl Machines {
         Self { named: generic.iter().filter_map(only_match).collect(), spellings }
     }
 
-    pub fn name(&self, setup: &mut Setup) {
+    pub fn name_gpu(&self, setup: &mut Setup) {
         if let Some(gpu) = setup.text(key::GPU).map(|gpu| GpuName::of(gpu)) {
             let name = self.spellings.of(&gpu.identity(), &gpu.name);
             if let Some(name) = Text::line(self.named.get(name).map_or(name, String::as_str)) {
                 setup.rename(key::GPU, name);
             }
-            setup.derive(key::GPU_COUNT, gpu.count);
+            let are_alike = setup.recorded(key::GPU).is_some_and(|names| !names.contains('+'));
+            setup.derive(key::GPU_COUNT, gpu.count.or(spread_over(setup).filter(|_| are_alike)));
         }
-        let (gpu, cpu) = (setup.get(key::GPU), setup.text(key::CPU).and_then(|cpu| Text::line(&cpu_name(cpu))));
-        let is_cpu_only = setup.text(key::HARDWARE_TYPE).is_some_and(|kind| kind.eq_ignore_ascii_case("CPU"));
-        setup.derive(key::MACHINE, if is_cpu_only { cpu } else { gpu.or(cpu) });
     }
+}
+
+/// Unless it is told otherwise, llama-bench spreads a model over all the GPUs of its backend.
+fn spread_over(setup: &Setup) -> Option<u32> {
+    let is_plain = setup.text(key::TOOL)?.as_str() == "llama-bench"
+        && !setup.text(key::BACKEND)?.contains([',', '+'])
+        && setup.value("n_gpu_layers")?.number() != Some(0.0)
+        && ["tensor_split", "devices"].iter().all(|key| setup.value(key).is_none());
+    setup.get(key::GPUS_PRESENT).filter(|_| is_plain)
+}
+
+pub fn name_machine(setup: &mut Setup) {
+    let (gpu, cpu) = (setup.get(key::GPU), setup.text(key::CPU).and_then(|cpu| Text::line(&cpu_name(cpu))));
+    let is_cpu_only = setup.text(key::HARDWARE_TYPE).is_some_and(|kind| kind.eq_ignore_ascii_case("CPU"));
+    setup.derive(key::MACHINE, if is_cpu_only { cpu } else { gpu.or(cpu) });
 }

@@ -2,19 +2,35 @@
 
 mod machines;
 mod models;
+mod setups;
 mod spelling;
+mod titles;
+
+use rayon::prelude::*;
 
 use super::entry::Entry;
 use crate::model::Setup;
 
 pub fn assign(entries: &mut [Entry]) {
-    // A draft takes names from the published runs, and gives them none.
-    let published = || entries.iter().filter(|entry| !entry.draft).map(|entry| &entry.run.setup);
-    let (models, machines) = (models::Models::of(published()), machines::Machines::of(published()));
-    for (sitting, entry) in entries.iter_mut().enumerate() {
-        let setup: &mut Setup = &mut entry.run.setup;
-        models.name(setup, entry.states_quantization);
-        machines.name(setup);
-        entry.sitting = sitting;
-    }
+    entries.par_iter_mut().for_each(|entry| {
+        entry.run.setup.add_launch_flags();
+        entry.give_better_names();
+    });
+    let (models, machines) = (models::Models::of(published(entries)), machines::Machines::of(published(entries)));
+    entries.par_iter_mut().for_each(|entry| {
+        models.name(&mut entry.run.setup, entry.provenance.states_quantization);
+        machines.name_gpu(&mut entry.run.setup);
+        entry.give_better_names();
+        machines::name_machine(&mut entry.run.setup);
+        entry.give_better_names();
+    });
+    setups::tell_apart(entries);
+    setups::number_sittings(entries);
+    titles::name_variants(entries);
+    titles::make_unique(entries);
+}
+
+/// A draft takes names from the published runs, and gives them none.
+fn published(entries: &[Entry]) -> impl Iterator<Item = &Setup> {
+    entries.iter().filter(|entry| !entry.draft).map(|entry| &entry.run.setup)
 }

@@ -42,7 +42,12 @@ impl Models {
             let base = Text::line(self.spellings.of(&identity, base));
             setup.derive(key::BASE_MODEL, base);
         }
-        if !states_quantization && let Some(name) = quantization(setup, parsed.and_then(|name| name.quantization)) {
+        // A better name may have left it out.
+        let of_name = parsed.and_then(|name| name.quantization).or_else(|| {
+            let model = setup.param(key::MODEL.0.key).filter(|model| model.recorded() != &model.value)?;
+            ModelName::of(model.recorded().text()).quantization
+        });
+        if !states_quantization && let Some(name) = quantization(setup, of_name) {
             setup.rename(key::QUANTIZATION, Text::new(&name));
         }
     }

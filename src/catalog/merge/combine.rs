@@ -6,8 +6,8 @@ use super::rows;
 use crate::formats::{Part, Sizes};
 use crate::model::{Detail, Measurement, Run, Setup, Text};
 
-/// The run, the setup that all its parts share, and the sizes of their tests.
-pub fn combine(mut parts: Vec<Part>) -> (Run, Vec<Detail>, Sizes) {
+/// The run, and what all its parts record alike.
+pub fn combine(mut parts: Vec<Part>) -> (Run, Vec<Detail>) {
     let sweeps = parts.iter().all(|part| part.sweeps);
     let (mut sizes, mut sizes_agree) = (Sizes::default(), true);
     for part in &parts {
@@ -24,7 +24,7 @@ pub fn combine(mut parts: Vec<Part>) -> (Run, Vec<Detail>, Sizes) {
     if sweeps {
         rows::align(&mut run.measurements);
     }
-    (run, setup, sizes)
+    (run, setup)
 }
 
 fn merge(mut parts: Vec<Part>, sizes_agree: bool) -> (Run, Vec<Detail>) {

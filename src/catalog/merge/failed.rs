@@ -20,7 +20,8 @@ pub(super) fn adopt(pieces: &mut [Piece]) {
     for piece in &sound {
         sweeps.entry(piece.key_without_setup(&piece.stem)).or_default().entry(&piece.setup).or_default().push(piece);
     }
-    for piece in failed.into_iter().filter(|piece| piece.merges() && piece.part.sweeps) {
+    for piece in failed.into_iter().filter(|piece| piece.merges() && piece.part.sweeps && piece.part.stopped.is_none())
+    {
         let Some((stem, sweep @ [first, ..])) = home(piece, &sweeps) else { continue };
         piece.setup.clone_from(&first.setup);
         piece.part.setup.clone_from(&first.part.setup);
@@ -30,6 +31,7 @@ pub(super) fn adopt(pieces: &mut [Piece]) {
             measurement.context = measurement.context.or_else(|| context(&stem, measurement.load, sweep));
         }
         piece.stem = stem;
+        piece.read_source();
     }
 }
 

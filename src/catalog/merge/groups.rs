@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::failed;
 use super::piece::Piece;
+use super::{failed, stopped};
 use crate::formats::{OUTPUT_TOKENS, Sizes};
 use crate::model::{Detail, Load};
 
@@ -12,8 +12,9 @@ const OUTPUT_SPREAD: f64 = 1.15;
 /// The same, where both halves have one load, so that joining them would make repeats.
 const OUTPUT_SPREAD_OF_REPEATS: f64 = 1.05;
 
-/// Each group is one run, with its pieces in the order in which they came.
+/// Each group is one setup, with its pieces in the order in which they came.
 pub(super) fn of(mut pieces: Vec<Piece>) -> Vec<Vec<Piece>> {
+    stopped::complete(&mut pieces);
     join_near_outputs(&mut pieces);
     failed::adopt(&mut pieces);
     let mut groups = BTreeMap::<_, Vec<Piece>>::new();

@@ -3,26 +3,30 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::combine::combine;
-use super::source::Source;
 use super::stem::{self, Stem};
-use crate::catalog::entry::Entry;
+use crate::catalog::entry::{Entry, Provenance};
 use crate::catalog::file::ResultFile;
 use crate::catalog::names::{self, without_extension};
 use crate::catalog::notes::Picture;
 use crate::catalog::settings::Merge;
 use crate::catalog::slug;
+use crate::catalog::source::Source;
 use crate::formats::{OUTPUT_TOKENS, Part};
-use crate::model::{Date, Detail, Text, key};
+use crate::model::{Date, Detail, Measurement, ModelName, Run, Setup, Text, key};
 
 /// The facts of a setup that the user worded.
 const LABELS: [&str; 2] = ["Label", "Tag"];
 
+#[derive(Clone)]
 pub struct Piece<'a> {
     pub(super) file: &'a ResultFile,
     /// With the settings applied.
     pub(super) part: Part,
     pub(super) pictures: Vec<Picture>,
     pub(super) stem: Stem,
+    pub(super) source: Source,
+    place_in_file: usize,
+    pub(super) is_alone_in_file: bool,
     /// The way it merges, and the tool, model, GPU, engine and private setup that its file records.
     origin: String,
     /// The rest of the recorded setup, sorted.
@@ -63,15 +67,18 @@ impl<'a> Piece<'a> {
         let origin = format!("{way}\n{facts}\n{private}");
         let identity = setup.iter().fold(format!("{}\n{origin}", stem.path), with_fact);
 
+        if count == 1 {
+            take_quantization_from_path(&mut part.run, &file.relative);
+        }
         file.correct(&mut part.run);
-        let source = Source::of(&file.relative, &part.run);
-        part.run.setup.derive(key::SOURCE, source.text());
-        part.run.date = part.run.date.or(source.date);
         // No output holds them, and every run is in memory at once.
         part.run.measurements.iter_mut().for_each(|measurement| measurement.records = None);
         let is_first_of_file = index == 0;
         let keeps_path_slug = is_first_of_file && !stem.names_cell;
-        Self {
+        let mut piece = Self {
+            source: Source::default(),
+            place_in_file: index,
+            is_alone_in_file: count == 1,
             file,
             part,
             pictures,
@@ -83,7 +90,79 @@ impl<'a> Piece<'a> {
             is_first_of_file,
             is_forced,
             merges,
+        };
+        piece.read_source();
+        piece
+    }
+
+    /// What a path's words mean depends on the run's cells and model, so it is read again when those change.
+    pub(super) fn read_source(&mut self) {
+        let run = &mut self.part.run;
+        self.source = Source::of(&self.file.relative, run);
+        run.date = run.date.or(self.source.date);
+    }
+
+    /// For a log that stopped before it told its setup. Its settings stay stronger.
+    pub(super) fn fill_in(&mut self, mut known: Setup) {
+        let own = &mut self.part.run.setup;
+        // The log has the model's file, but the run belongs with those that have only its architecture.
+        if let Some(model) = known.text(key::MODEL).filter(|model| ModelName::is_architecture(model)) {
+            own.set(key::MODEL, Some(model.clone()));
         }
+        known.retain(|param| own.param(param.key()).is_none());
+        own.overlay(&known);
+        if self.is_alone_in_file {
+            take_quantization_from_path(&mut self.part.run, &self.file.relative);
+        }
+        self.file.correct(&mut self.part.run);
+        self.read_source();
+        if self.file.settings.merge.is_none() {
+            self.stem = Stem::of_file(&self.file.relative, &self.part.run);
+        }
+    }
+
+    /// Makes a log without figures a part of another piece's run.
+    pub(super) fn join(&mut self, other: &Self) {
+        (self.origin, self.setup, self.identity) = (other.origin.clone(), other.setup.clone(), other.identity.clone());
+        (self.part.setup, self.part.run.setup) = (other.part.setup.clone(), other.part.run.setup.clone());
+        self.part.sizes = Default::default();
+    }
+
+    /// The same, for the cells of one day. Only the first day has what belongs to the file as a whole.
+    pub(super) fn with_measurements(&self, measurements: Vec<Measurement>, is_first: bool) -> Self {
+        let mut piece = self.clone();
+        piece.part.run.date = measurements.iter().filter_map(|cell| cell.date).max().or(self.part.run.date);
+        piece.part.run.measurements = measurements;
+        piece.is_first_of_file &= is_first;
+        piece
+    }
+
+    pub(super) fn is_asked_to_merge(&self) -> bool {
+        matches!(self.file.settings.merge, Some(Merge::Folder | Merge::Named(_)))
+    }
+
+    /// The slug of a run that starts with this piece, and repeats the test of an older run.
+    pub(super) fn slug_of_later_run(&self) -> String {
+        let (day, stem) = (self.part.run.date.map(Date::day).unwrap_or_default(), names::public(&self.stem.path));
+        let identity = format!("{}\n{day}\n{}", self.identity, self.file.relative);
+        slug::with_fingerprint(&format!("{stem}-{day}"), &identity)
+    }
+
+    /// Gives the run its source. If files merge on request, that is what their paths share.
+    pub(super) fn entry(&self, slug: String, files: &[&ResultFile], mut run: Run, pictures: Vec<Picture>) -> Entry {
+        let shared = || Source::of(&format!("{}.json", self.stem.path), &run);
+        let source = if self.is_asked_to_merge() && files.len() > 1 { shared() } else { self.source.clone() };
+        run.setup.derive(key::SOURCE, source.text());
+        let provenance = Provenance {
+            settings: self.file.settings.clone(),
+            source,
+            place_in_file: self.place_in_file,
+            is_whole_file: self.is_alone_in_file && self.is_whole(),
+            stem: self.stem.path.clone(),
+            unshown: self.unshown(),
+            states_quantization: self.file.states(key::QUANTIZATION.0.key),
+        };
+        Entry { merges: self.merges, unshown: self.unshown(), ..Entry::new(slug, files, run, pictures, provenance) }
     }
 
     /// Whether it may join pieces of other files.
@@ -111,8 +190,9 @@ impl<'a> Piece<'a> {
     }
 
     /// Sorts the oldest piece first. That one gives its run a slug, so cells measured later do not move it.
-    pub(super) fn seniority(&self) -> (bool, Option<Date>, bool, bool) {
-        (self.file.is_printed, self.part.started, !self.has_figures(), !self.keeps_path_slug)
+    pub(super) fn seniority(&self) -> (bool, bool, Option<Date>, bool, bool) {
+        let is_empty_log = self.part.stopped.is_some() && !self.has_figures();
+        (self.file.is_printed, is_empty_log, self.part.started, !self.has_figures(), !self.keeps_path_slug)
     }
 
     /// Pieces with equal keys are one run, if their sizes agree.
@@ -126,10 +206,13 @@ impl<'a> Piece<'a> {
         format!("{}\n{}\n{stays_apart}{}", stem.path, self.origin, self.file.stated_setup())
     }
 
-    /// See [`Entry::unshown`]. A mean output length differs by chance, so it is left out.
-    pub(super) fn unshown(&self) -> u64 {
-        // In a file of whole matrices, the private setup only numbers them.
-        let private = if self.part.sweeps && !self.is_forced { self.part.private_setup } else { 0 };
+    /// See [`Provenance::unshown`]. A mean output length differs by chance, so it is left out.
+    fn unshown(&self) -> u64 {
+        let private = match self.file.settings.merge {
+            Some(Merge::Never) => xxh3_64(self.file.relative.as_bytes()) ^ self.part.private_setup,
+            _ if self.is_forced => 0,
+            _ => self.part.private_setup,
+        };
         let facts = self.setup.iter().filter(|fact| fact.name.as_str() != OUTPUT_TOKENS);
         xxh3_64(facts.fold(private.to_string(), with_fact).as_bytes())
     }
@@ -138,12 +221,27 @@ impl<'a> Piece<'a> {
         self.part.run.measurements.iter().any(|measurement| measurement.outcome.figures().is_some())
     }
 
-    /// For the only piece of a file that merges with nothing.
-    pub fn into_entry(self) -> Entry {
-        let unshown = self.unshown();
-        let (run, ..) = combine(vec![self.part]);
-        Entry { unshown, ..Entry::new(self.file.claimed_slug().into(), &[self.file], run, self.pictures) }
+    /// Whether it is a run by itself, whatever the other files hold.
+    pub fn is_whole(&self) -> bool {
+        !self.merges && !self.part.sweeps && self.part.stopped.is_none()
     }
+
+    /// For the only piece of a file, if it is whole.
+    pub fn into_entry(mut self) -> Entry {
+        let measurements = std::mem::take(&mut self.part.run.measurements);
+        let mut part = self.part.clone();
+        part.run.measurements = measurements;
+        let (run, ..) = combine(vec![part]);
+        self.entry(self.file.claimed_slug().into(), &[self.file], run, self.pictures.clone())
+    }
+}
+
+/// llama-bench's table calls a mixed type such as `Q4_K_XL` by its main one, and only the log's name knows better.
+fn take_quantization_from_path(run: &mut Run, path: &str) {
+    let is_bare = run.setup.text(key::MODEL).is_some_and(|model| ModelName::is_architecture(model));
+    let named = is_bare.then(|| ModelName::quantization_in(path)).flatten().filter(|name| name.ends_with("XL"));
+    let is_finer = |name: &String| run.setup.text(key::QUANTIZATION).is_some_and(|own| own.get(..2) == name.get(..2));
+    run.setup.set(key::QUANTIZATION, named.filter(is_finer).map(|name| Text::new(&name)));
 }
 
 fn take_cell_out_of_labels(Part { run, setup, .. }: &mut Part) {

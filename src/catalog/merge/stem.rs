@@ -1,6 +1,6 @@
 //! The part of a path that all the files of a sweep share.
 
-use super::marks::{self, Kind, Mark};
+use crate::catalog::marks::{self, Kind, Mark};
 use crate::catalog::names::without_extension;
 use crate::model::{Run, Tokens};
 

@@ -113,6 +113,7 @@ impl<'a> Document<'a> {
     pub fn has_stray_draft(&mut self) -> bool {
         let is_stray = |key: &&Key| match key.name.split_once('.') {
             // Parameters have any names, and `drafting = true` is a likely one.
+            Some(("names", _)) => key.name.matches('.').count() == 2 && key.name.ends_with(".draft"),
             Some(("params" | "study", name)) => name == "draft",
             _ => key.name != "draft" && keys::nearest(&key.name) == Some(("", "draft")),
         };

@@ -75,6 +75,7 @@ impl Facts {
         run.setup.overlay(&self.setup);
         run.date = self.date.or(run.date);
         for measurement in &mut run.measurements {
+            measurement.date = measurement.date.filter(|_| self.date.is_none());
             measurement.context = measurement.context.or(self.context);
             if measurement.load == Load::Unstated {
                 measurement.load = self.load.unwrap_or(Load::Unstated);

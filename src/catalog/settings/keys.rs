@@ -8,9 +8,10 @@ pub const FOLDER_FILE: &str = "speedmatrix.toml";
 pub const FACT_TABLES: [&str; 3] = ["model", "hardware", "engine"];
 
 /// The keys of every other table. The first row is for those above any heading.
-const TABLES: [(&str, &str); 7] = [
+const TABLES: [(&str, &str); 8] = [
     ("", "title slug date tags draft merge pattern ignore"),
     ("params", ""),
+    ("names", ""),
     ("capacity", "min_tok_s max_ttft_ms statistic"),
     ("site", "title description base_url stylesheet auto_studies"),
     ("compare", "name runs"),

@@ -1,5 +1,6 @@
 //! `speedmatrix.toml` and `NAME.toml`: what result files lack or got wrong.
 
+mod better_names;
 mod document;
 mod facts;
 mod ignored;

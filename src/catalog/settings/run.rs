@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::better_names::BetterNames;
 use super::document::Document;
 use super::facts::Facts;
 use super::ignored::Ignored;
@@ -27,6 +28,8 @@ pub struct Settings {
     pub merge: Option<Merge>,
     pub facts: Facts,
     pub targets: Targets,
+    /// From the outermost file to the nearest.
+    pub names: Vec<Arc<BetterNames>>,
     /// These two run from the outermost folder to the nearest.
     pub patterns: Vec<Arc<Pattern>>,
     ignored: Vec<Arc<Ignored>>,
@@ -137,6 +140,7 @@ impl Settings {
             site::TABLES.iter().for_each(|table| document.discard(table, advice));
         }
         self.read_facts(document)?;
+        self.names.extend(BetterNames::read(document)?.map(Arc::new));
 
         let capacity: CapacityTable = document.table("capacity")?;
         capacity.min_tok_s.apply(&mut self.targets.min_tok_s, Some);

@@ -130,6 +130,7 @@ impl<'a> WireMeasurement<'a> {
             outcome: self.outcome(status, earned),
             remarks: lines(&self.remarks),
             records: records.filter(|_| object.size() <= MAX_BYTES_WITH_RECORDS).map(|stored| Box::new(stored.records)),
+            date: None,
         })
     }
 

@@ -20,6 +20,7 @@ mod regions;
 mod replies;
 mod scan;
 mod server_log;
+mod stops;
 mod stream;
 mod table;
 mod tools;
@@ -53,8 +54,10 @@ pub fn read(input: impl Read, file_name: &str) -> Result<Printout, ReadError> {
         () => Markup::Unmistakable,
     };
     let mut scanner = scan::Scanner::new(markup);
-    stream::feed(input, &mut scanner).map_err(unreadable)?;
-    Ok(warn_of_secret(scanner.holds_secret, scanner.finish()))
+    let mut signs = stops::Signs::default();
+    stream::feed(input, &mut stops::Watch { listener: &mut scanner, signs: &mut signs }).map_err(unreadable)?;
+    let read = |items| if is_kind("md") { tools::read(items) } else { stops::read_log(items, &signs) };
+    Ok(warn_of_secret(scanner.holds_secret, scanner.finish(read)))
 }
 
 /// The requests in a log of llama-server, which [`read`] passes over. Takes input of any size, in bounded memory.

@@ -94,7 +94,7 @@ impl Scanner {
         Self { outline: Outline::new(markup), ..Self::default() }
     }
 
-    pub fn finish(mut self) -> Printout {
+    pub fn finish(mut self, read: impl FnOnce(Vec<Item>) -> Printout) -> Printout {
         self.read_beside();
         if let Some((number, row)) = self.unclosed.take() {
             self.continue_grid(number, &row);
@@ -123,7 +123,7 @@ impl Scanner {
         if let Some(damage) = conflict.or(self.overflow.map(|line| Skipped::damage(line, limit))) {
             return Printout { skipped: vec![damage], ..Printout::default() };
         }
-        let mut printout = tools::read(self.items);
+        let mut printout = read(self.items);
         if let Some((line, true)) = self.regions.comment {
             printout.skipped.push(Skipped::new(line, "this comment is never closed, and hides a result. Add `-->`"));
         }

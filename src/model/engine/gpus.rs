@@ -62,6 +62,23 @@ impl GpuName {
         is_integrated(&self.name)
     }
 
+    pub fn maker(&self) -> Option<&'static str> {
+        const STARTS: [(&str, &str); 4] = [
+            ("AMD", "radeon instinct rx mi r9 gfx"),
+            ("Intel", "intel arc"),
+            ("Apple", "apple"),
+            (
+                "NVIDIA",
+                "geforce rtx gtx quadro tesla titan jetson a1 a2 a3 a4 a5 a6 a8 b1 b2 b3 gb gh h1 h2 h8 l2 l4 t4 v1 p1 p4",
+            ),
+        ];
+        let name = self.name.to_lowercase();
+        STARTS
+            .iter()
+            .find(|(_, starts)| starts.split(' ').any(|start| name.starts_with(start)))
+            .map(|(maker, _)| *maker)
+    }
+
     fn without_chip(&self) -> &str {
         self.name.split(" (").next().unwrap_or(&self.name)
     }
@@ -70,13 +87,8 @@ impl GpuName {
     pub fn may_stand_for(&self, named: &Self) -> bool {
         const SMALL_CHIPS: [&str; 9] =
             ["RENOIR", "RAVEN", "RAPHAEL", "REMBRANDT", "PHOENIX", "GFX90C", "GFX1035", "GFX1036", "GFX1103"];
-        let maker = |name: &str| {
-            let name = name.to_lowercase();
-            let has = |words: &[&str]| name.split(' ').any(|word| words.contains(&word));
-            (has(&["radeon", "instinct", "rx"]), has(&["intel", "arc"]))
-        };
         let is_small = SMALL_CHIPS.iter().any(|chip| self.name.contains(chip));
-        maker(&self.name) == maker(&named.name) && (!is_small || is_integrated(&named.name))
+        self.maker().unwrap_or("NVIDIA") == named.maker().unwrap_or("") && (!is_small || is_integrated(&named.name))
     }
 }
 

@@ -48,6 +48,23 @@ impl ModelName {
         identity
     }
 
+    /// Whether a text starts like a well-known model's name, or has a size such as `8B`.
+    pub fn is_likely(text: &str) -> bool {
+        const FAMILIES: &str =
+            "llama|qwen|gemma|mi[sx]tral|ministral|deepseek|glm|gpt|phi|kimi|minimax|nemotron|granite";
+        static MODEL: LazyLock<Option<Regex>> =
+            LazyLock::new(|| Regex::new(&format!(r"(?i)^(?:{FAMILIES})|[a-z].*[-_:.]\d+(?:\.\d+)?b(?:$|[^a-z])")).ok());
+        MODEL.as_ref().is_some_and(|model| model.is_match(text))
+    }
+
+    /// Whether it is all that llama-bench's table says of a model, such as `deepseek2 30B.A3B`.
+    pub fn is_architecture(name: &str) -> bool {
+        let is_size = |word: &str| {
+            word.starts_with(|c: char| c.is_ascii_digit() || "?AE".contains(c)) && word.contains(['B', 'M'])
+        };
+        name.starts_with(|c: char| c.is_ascii_lowercase()) && name.split(' ').nth(1).is_some_and(is_size)
+    }
+
     /// The quantization in any text, such as a file's name or what an engine reports, in its usual spelling.
     pub fn quantization_in(text: &str) -> Option<String> {
         quantization(text, &weight_words(text))

@@ -97,6 +97,8 @@ impl Param {
             Name::Other { key, group: Group::Launch, .. } if matches!(&**key, "port" | "host" | "name") => {
                 Role::Description
             }
+            // The program, and the image that it runs in.
+            Name::Other { key, group: Group::Launch, .. } if &**key == "command" => Role::Version,
             Name::Other { key, group, .. } => {
                 key::listed_role(key).unwrap_or(if *group == Group::Method { Role::Test } else { Role::Setting })
             }

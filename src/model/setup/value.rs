@@ -12,6 +12,8 @@ use crate::model::text::Text;
 pub struct Value {
     written: Text,
     meaning: Meaning,
+    /// Also of text such as `0.90`, which is no number but has a place among them.
+    amount: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,30 +24,32 @@ pub enum Meaning {
 }
 
 impl Value {
-    /// A number or a flag if the text is one. `32k` is 32,768.
+    /// A number or a flag if the text is written as one would be: `32k` is 32,768, but `7.10` is not 7.1.
     pub fn parse(written: Text) -> Self {
         let is = |words: [&str; 3]| words.iter().any(|word| written.eq_ignore_ascii_case(word));
-        let meaning = match number(&written) {
-            Some(number) => Meaning::Number(number),
+        let amount = number(&written);
+        let meaning = match amount {
+            Some(number) if !has_idle_zeros(&written) => Meaning::Number(number),
             None if is(["true", "yes", "on"]) => Meaning::Flag(true),
             None if is(["false", "no", "off"]) => Meaning::Flag(false),
-            None => Meaning::Text,
+            _ => Meaning::Text,
         };
-        Self { written, meaning }
+        Self { written, meaning, amount }
     }
 
     /// As [`Value::parse`], where a comma can only group thousands.
     pub fn parse_length(written: Text) -> Self {
-        Self { meaning: number(&written.replace(',', "")).map_or(Meaning::Text, Meaning::Number), written }
+        let amount = number(&written.replace(',', ""));
+        Self { meaning: amount.map_or(Meaning::Text, Meaning::Number), written, amount }
     }
 
     /// Text even if it looks like a number, as the version 1.10 does.
     pub fn of_text(written: Text) -> Self {
-        Self { written, meaning: Meaning::Text }
+        Self { written, meaning: Meaning::Text, amount: None }
     }
 
     pub fn of_number(number: f64) -> Self {
-        Self { written: Text::of_number(number), meaning: Meaning::Number(number) }
+        Self { written: Text::of_number(number), meaning: Meaning::Number(number), amount: Some(number) }
     }
 
     pub fn text(&self) -> &Text {
@@ -56,8 +60,9 @@ impl Value {
         self.meaning
     }
 
+    /// For an axis or a sum. Two values with one number may still differ.
     pub fn number(&self) -> Option<f64> {
-        if let Meaning::Number(number) = self.meaning { Some(number) } else { None }
+        self.amount
     }
 
     /// Tools write one switch as `true` in one version and `1` in the next.
@@ -78,11 +83,19 @@ fn number(text: &str) -> Option<f64> {
     Some(number * scale)
 }
 
+/// Programs write whole numbers as `1.0` or `1.00`. Other zeros may matter, as in a version.
+fn has_idle_zeros(text: &str) -> bool {
+    let digits = text.trim_start_matches('-').trim_end_matches(['k', 'K']);
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    (whole.len() > 1 && whole.starts_with('0')) || (fraction.ends_with('0') && !fraction.trim_matches('0').is_empty())
+}
+
 /// Numbers come first. Within text, numbers sort as numbers too.
 impl Ord for Value {
     fn cmp(&self, other: &Self) -> Ordering {
-        match (self.rank(), other.rank()) {
-            (Some(own), Some(other)) => own.total_cmp(&other),
+        let spelling = |value: &Self| value.rank().is_none().then(|| value.written.clone());
+        match (self.rank().or(self.amount), other.rank().or(other.amount)) {
+            (Some(own), Some(theirs)) => own.total_cmp(&theirs).then_with(|| spelling(self).cmp(&spelling(other))),
             (None, None) => human::natural_order(&self.written, &other.written),
             (own, other) => own.is_none().cmp(&other.is_none()),
         }

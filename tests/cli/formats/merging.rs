@@ -264,9 +264,9 @@ fn the_address_of_each_tool_s_sweep_is_fixed() {
 
 #[test]
 fn a_fact_that_alone_tells_runs_apart_becomes_a_parameter() {
-    let sized = |size: u64| with(&llama(0, 32, 0), json!({ "model_size": size }));
-    let runs = runs_of(&folder("llama-bench.json", &[("a", sized(1000)), ("b", sized(2000))]));
-    assert_eq!([&runs[0]["params"]["model_size"], &runs[1]["params"]["model_size"]], [1000, 2000]);
+    let polled = |poll: Value| with(&llama(0, 32, 0), json!({ "poll": poll }));
+    let runs = runs_of(&folder("llama-bench.json", &[("a", polled(json!(50))), ("b", polled(Value::Null))]));
+    assert_eq!([&runs[0]["params"]["poll"], &runs[1]["params"]["poll"]], [&json!(50), &Value::Null]);
     let runs = runs_of(&folder("llama-bench.json", &[("a", llama(512, 0, 0)), ("b", llama(1024, 0, 0))]));
     assert_eq!(runs[0]["params"], runs[1]["params"]);
 }

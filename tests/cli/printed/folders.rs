@@ -34,7 +34,7 @@ fn an_unreadable_table_is_skipped_with_its_line() {
     let project = Project::new();
     project
         .write("results/a.md", table("45.75"))
-        .write("results/b.log", format!("loading\n{}", llama_bench(MODEL, &[])));
+        .write("results/b.md", format!("loading\n{}", llama_bench(MODEL, &[])));
     project.run(&["build"]).exits(0).says("line 2: the table has no rows");
     project.write("c.md", format!("{}\n## Next\n{}", table("45.75"), llama_bench(MODEL, &[])));
     project.run(&["show", "c.md"]).exits(0).says("line 7: the table has no rows");

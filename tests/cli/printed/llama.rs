@@ -96,7 +96,7 @@ fn a_crash_keeps_the_rows_before_it() {
     let csv = fixture("llama-bench.csv");
     let cut = &csv[..csv.rfind("22.77").unwrap() + 2];
     assert_eq!(show("a.csv", cut, "csv").exits(0).says("line 5: left out").rows().len(), 3);
-    show("a.csv", csv.lines().next().unwrap(), "csv").exits(2).says("line 1: the table has no rows");
+    assert_eq!(show("a.csv", csv.lines().next().unwrap(), "csv").exits(0).rows()[0]["status"], "failed");
 }
 
 #[test]

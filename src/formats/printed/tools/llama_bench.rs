@@ -253,3 +253,13 @@ fn csv_row(grid: &Grid, row: &Row, numbers: &mut Numbers) -> Result<Value, Strin
     }
     Ok(fields.into())
 }
+
+/// For a table without rows: one that has only what the log says of the model and the machine.
+pub fn empty_row(found: &FoundGrid, model_file: Option<&str>) -> Value {
+    let (mut fields, command) = (Map::new(), llama_log::command(&found.above));
+    llama_log::add_model(&mut fields, &found.above, command);
+    fields.extend(model_file.map(|file| ("model_filename".into(), file.into())));
+    llama_log::add_machine(&mut fields, &found.above, command);
+    fields.extend(["n_prompt", "n_gen", "avg_ts"].map(|key| (key.into(), json!(1))));
+    fields.into()
+}

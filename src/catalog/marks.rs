@@ -93,13 +93,39 @@ pub fn find(name: &str, run: &Run, known: &[Mark]) -> Vec<Mark> {
 
 /// Words such as `longctx32768` that give a length of the run. Unlike marks, they do not make files one run.
 pub fn context_words(name: &str, run: &Run) -> Vec<Range<usize>> {
-    let words = words(name);
-    let is_own = |length: f64| is_length(run, length) || lengths(run).any(|own| (length..=length * 2.0).contains(&own));
-    let pairs = words.windows(2).filter(|pair| pair[0].text.ends_with("ctx") && pair[1].number.is_some_and(is_own));
-    pairs
-        .filter(|pair| pair[0].text != "ctx" && !pair[0].text.starts_with("max"))
-        .map(|pair| pair[0].span.start..pair[1].span.end)
-        .collect()
+    // A prompt that is timed at that depth adds to it.
+    let is_own = |length: f64| lengths(run).any(|own| (0.88 * length..=1.5 * length).contains(&own));
+    let words =
+        labelled_numbers(name).into_iter().filter(|(label, number, _)| is_context_label(label) && is_own(*number));
+    words.map(|(_, _, span)| span).collect()
+}
+
+/// For a file that has no figures to bear them out: the words of its path that give a length or a phase, in lower
+/// case, and the length. `is_length` knows such words from other files.
+pub fn lengths_in(path: &str, is_length: impl Fn(&str) -> bool) -> (Vec<String>, Option<u64>) {
+    let mut found = labelled_numbers(path);
+    found.extend(words(path).into_iter().map(|word| (String::new(), word.number.unwrap_or(0.0), word.span)));
+    let mut taken_to = 0;
+    found.sort_by_key(|(_, _, span)| span.start);
+    found.retain(|(label, number, span)| {
+        let is_plain = is_context_label(label) || (*number >= 256.0 && is_among(label, "ctx context d depth isl pp"));
+        let is_it = span.start >= taken_to && (is_plain || is_length(&path[span.clone()].to_lowercase()));
+        taken_to = if is_it { span.end } else { taken_to };
+        is_it
+    });
+    let mut texts: Vec<String> = found.iter().map(|(_, _, span)| path[span.clone()].to_lowercase()).collect();
+    texts.sort();
+    (texts, found.iter().map(|(_, number, _)| *number as u64).max().filter(|length| *length > 0))
+}
+
+/// A bare `ctx` is a mark, and `maxctx` a server's limit.
+fn is_context_label(label: &str) -> bool {
+    label.ends_with("ctx") && label != "ctx" && !label.starts_with("max")
+}
+
+fn labelled_numbers(name: &str) -> Vec<(String, f64, Range<usize>)> {
+    let pair = |pair: &[Word]| Some((pair[0].text.clone(), pair[1].number?, pair[0].span.start..pair[1].span.end));
+    words(name).windows(2).filter(|pair| pair[0].number.is_none()).filter_map(pair).collect()
 }
 
 pub fn numbers(name: &str) -> impl Iterator<Item = f64> {

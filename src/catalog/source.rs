@@ -3,20 +3,22 @@
 use std::ops::Range;
 
 use super::marks::{self, Kind};
-use crate::catalog::names;
-use crate::model::{Date, ModelName, Role, Run, Text, key};
+use super::names;
+use super::repeats::Serial;
+use crate::model::{Date, ModelName, Phase, Role, Run, Text, key};
 
 /// Names that a tool gives every result or folder of results.
-const FIXED_NAMES: [&str; 3] = ["profile_export_aiperf", "profile_export_genai_perf", "profile_runs"];
+const FIXED_NAMES: [&str; 4] = ["summary", "profile_export_aiperf", "profile_export_genai_perf", "profile_runs"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Source {
-    /// The words, parted by spaces.
+    /// Spelt as in the path, with a space for `/` and `__`.
     pub short: String,
     /// With the words for its model and versions too, for where those alone tell two files apart.
     pub long: String,
-    /// Whether a counter such as `run2` says that it is a repeat.
-    pub is_counted: bool,
+    pub serial: Serial,
+    /// The words that were left out for giving a length or a phase, in lower case and sorted.
+    pub cell_words: Vec<String>,
     /// The one nearest to the file's name.
     pub date: Option<Date>,
 }
@@ -27,21 +29,42 @@ impl Source {
         let section = run.setup.value("section").map(|section| section.text().as_str());
         let segments: Vec<&str> = path.split('/').filter(|segment| !FIXED_NAMES.contains(segment)).collect();
         let (own, mut source, mut known) = (own_names(run), Self::default(), Vec::new());
+        let is_one_served_cell = matches!(&run.measurements[..], [cell] if cell.phase == Phase::EndToEnd);
         let (mut short, mut long) = (Vec::new(), Vec::new());
         for segment in segments.into_iter().chain(section).rev() {
-            let marks = marks::find(segment, run, &known);
-            source.is_counted |= marks.iter().any(|mark| matches!(mark.kind, Kind::Repeat | Kind::Counter));
-            let mut dates = marks.iter().filter(|mark| mark.kind == Kind::Date);
-            source.date = source.date.or_else(|| dates.find_map(|mark| Date::of_name(&segment[mark.span.clone()])));
-            let mut cuts: Vec<_> = marks.iter().map(|mark| mark.span.clone()).collect();
-            cuts.extend(marks::context_words(segment, run));
-            long.push(words(segment, &mut cuts));
+            let mut marks = marks::find(segment, run, &known);
+            // Nearly every matrix has a context of 0 and a load of 1, so these are more likely switches or versions.
+            marks.retain(|mark| !matches!(&segment[mark.span.clone()], "0" | "1") || is_one_served_cell);
+            let contexts = marks::context_words(segment, run);
+            for mark in &marks {
+                source.note(mark.kind, &segment[mark.span.clone()]);
+            }
+            contexts.iter().for_each(|word| source.note(Kind::Length, &segment[word.clone()]));
+            let mut cuts: Vec<_> = marks.iter().map(|mark| mark.span.clone()).chain(contexts).collect();
+            long.push(without(segment, &mut cuts));
             cuts.extend(own_words(segment, &own, run));
-            short.push(words(segment, &mut cuts));
+            short.push(without(segment, &mut cuts));
             known.extend(marks);
         }
-        let join = |segments: Vec<Vec<&str>>| segments.into_iter().rev().flatten().collect::<Vec<_>>().join(" ");
+        source.cell_words.sort();
+        let join = |segments: Vec<String>| {
+            segments.into_iter().rev().filter(|words| !words.is_empty()).collect::<Vec<_>>().join(" ")
+        };
         Self { short: join(short), long: join(long), ..source }
+    }
+
+    fn note(&mut self, kind: Kind, word: &str) {
+        match kind {
+            Kind::Repeat | Kind::Counter => self.serial.counter.get_or_insert_default().push_str(word),
+            Kind::Length | Kind::Phase => self.cell_words.push(word.to_lowercase()),
+            Kind::Date => {
+                let date = Date::of_name(word);
+                self.date = self.date.or(date);
+                // After its month and day, SGLang has the number of requests.
+                self.serial.stamp += if date.is_some() { word } else { word.split('_').next().unwrap_or(word) };
+            }
+            Kind::Load | Kind::Requests => {}
+        }
     }
 
     pub fn text(&self) -> Option<Text> {
@@ -49,11 +72,15 @@ impl Source {
     }
 }
 
-/// The run's model and versions, each as its words in lower case.
+/// The run's model and versions, each as its words in lower case, and whether its start will do for it.
 fn own_names(run: &Run) -> Vec<(Vec<String>, bool)> {
     let split = |name: &str| pieces(name).map(|piece| name[piece].to_lowercase()).collect::<Vec<_>>();
     let models = [key::MODEL, key::SERVED_MODEL, key::BASE_MODEL].into_iter().filter_map(|key| run.setup.text(key));
-    let models = models.flat_map(|name| [split(&ModelName::of(name).base), split(name)]).map(|words| (words, true));
+    // The start of an architecture's name may be all that tells two models apart.
+    let spellings = |name: &Text| {
+        [&ModelName::of(name).base, name.as_str()].map(|own| (split(own), !ModelName::is_architecture(name)))
+    };
+    let models = models.flat_map(spellings);
     let versions = run.setup.iter().filter(|param| param.role() == Role::Version);
     let versions = versions.flat_map(|param| [param.value.to_string(), format!("v{}", param.value)]);
     models.chain(versions.map(|version| (split(&version), false))).collect()
@@ -97,26 +124,23 @@ fn own_words(name: &str, own: &[(Vec<String>, bool)], run: &Run) -> Vec<Range<us
     found
 }
 
-/// What is left between the cuts. A name with `__` is parted only there, and a number stays with the word before it.
-fn words<'a>(name: &'a str, cuts: &mut [Range<usize>]) -> Vec<&'a str> {
+/// What is left between the cuts, as it would be written if they had never been there.
+fn without(name: &str, cuts: &mut [Range<usize>]) -> String {
     cuts.sort_by_key(|cut| cut.start);
-    let (mut words, mut from, has_fields) = (Vec::<Range<usize>>::new(), 0, name.contains("__"));
+    let (mut left, mut from, mut has_field_end) = (String::new(), 0, false);
+    let is_mark = |c: char| !c.is_alphanumeric() && c != '+';
     for cut in cuts.iter().chain([&(name.len()..name.len())]) {
-        let mut follows_word = false;
-        for piece in pieces(name.get(from..cut.start).unwrap_or("")).map(|piece| from + piece.start..from + piece.end) {
-            let is_number = name[piece.clone()].split('.').all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
-            let continues = |last: &&mut Range<usize>| match &name[last.end..piece.start] {
-                "-" | "_" => has_fields || is_number,
-                "." | "=" | "+" => true,
-                _ => false,
-            };
-            match words.last_mut().filter(|_| follows_word).filter(continues) {
-                Some(last) => last.end = piece.end,
-                None => words.push(piece),
-            }
-            follows_word = true;
+        let between = name.get(from..cut.start).unwrap_or("");
+        let (words, before) = (between.trim_matches(is_mark), between.trim_start_matches(is_mark));
+        let marks = &between[..between.len() - before.len()];
+        has_field_end |= marks.contains("__");
+        if !words.is_empty() {
+            let mark = marks.chars().last().filter(|mark| !has_field_end && "-_.".contains(*mark)).unwrap_or(' ');
+            left.extend((!left.is_empty()).then_some(mark));
+            left += words;
+            has_field_end = before[words.len()..].contains("__");
         }
         from = from.max(cut.end);
     }
-    words.into_iter().map(|word| &name[word]).collect()
+    left.split("__").flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }
