@@ -46,6 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<Finish> {
     let report = report?;
 
     output::problems(&report.problems);
+    report.advice.iter().filter(|_| !args.check).for_each(|line| output::message(line));
     let is_stale = args.check && !(report.written.is_empty() && report.removed.is_empty());
     if is_stale {
         list_stale(&report, &args);

@@ -1,5 +1,6 @@
 //! A catalog to a site on disk.
 
+mod advice;
 mod output;
 mod routes;
 
@@ -41,6 +42,8 @@ pub struct Report {
     pub written: Vec<String>,
     pub removed: Vec<String>,
     pub problems: Vec<Problem>,
+    /// What would make the pages better. Nothing is wrong, so no exit code depends on it.
+    pub advice: Vec<String>,
 }
 
 impl Report {
@@ -113,13 +116,23 @@ pub fn build_with_progress(
 
     let home = if options.preview { Some("/") } else { site.base_url.as_deref() };
     let count = runs.len();
+    let setups: Vec<_> = runs.iter().map(Prepared::setup).collect();
+    problems.extend(advice::unknown_columns(catalog, &setups));
+    let advice = advice::gaps(catalog, &setups);
     let content = Content { site: &site, catalog, runs, drafts: &drafts, home };
     routes::write(content, &output, &mut problems, || {
         progress(Progress::Written { runs: one_more(&written), of: count })
     })?;
     let changes = output.finish(catalog, &mut problems)?;
     problems.extend(changes.problems);
-    Ok(Report { runs: count, drafts: drafts.len(), written: changes.written, removed: changes.removed, problems })
+    Ok(Report {
+        runs: count,
+        drafts: drafts.len(),
+        written: changes.written,
+        removed: changes.removed,
+        problems,
+        advice,
+    })
 }
 
 fn describe(catalog: &Catalog, options: &Options) -> anyhow::Result<Site> {

@@ -1,6 +1,7 @@
 //! One setup, with its speed in every test that it took.
 
 use super::test::Test;
+use super::variants;
 use crate::analysis::study::{self, Entry, Source, Space};
 use crate::analysis::{Estimate, Position};
 use crate::model::key::{self, Key, Typed};
@@ -15,6 +16,8 @@ pub struct Contender<'a> {
     pub runs: Vec<&'a Source<'a>>,
     /// In table order.
     pub readings: Vec<Reading<'a>>,
+    /// Readings of the same cells with less usual options of the test.
+    pub variants: Vec<Reading<'a>>,
 }
 
 /// The total speed in one test, or why there is none.
@@ -31,6 +34,7 @@ pub struct Reading<'a> {
 }
 
 pub fn contenders<'a>(sources: &'a [Source<'a>]) -> Vec<Contender<'a>> {
+    let space = Space::of(sources.to_vec());
     let contender = |entries: Vec<Entry<'a>>| {
         let mut runs: Vec<usize> = entries.iter().flat_map(|entry| entry.runs.iter().copied()).collect();
         runs.sort_unstable();
@@ -41,11 +45,15 @@ pub fn contenders<'a>(sources: &'a [Source<'a>]) -> Vec<Contender<'a>> {
             model: text(key::BASE_MODEL),
             quantization: text(key::QUANTIZATION),
             machine: text(key::MACHINE),
-            readings: entries.iter().map(|entry| Reading::of(entry, &sources[entry.run()])).collect(),
+            readings: entries
+                .iter()
+                .map(|entry| Reading::of(entry, &sources[entry.run()], entry.reason(&space)))
+                .collect(),
             runs,
+            variants: Vec::new(),
         }
     };
-    study::setups(&Space::of(sources.to_vec())).into_iter().map(contender).collect()
+    variants::joined(study::setups(&space).into_iter().map(contender).collect())
 }
 
 impl<'a> Contender<'a> {
@@ -63,23 +71,22 @@ impl<'a> Contender<'a> {
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Reading<'a>> + Clone {
-        self.readings.iter().filter(|reading| reading.status == Status::Failed)
+        self.readings.iter().chain(&self.variants).filter(|reading| reading.status == Status::Failed)
     }
 }
 
 impl<'a> Reading<'a> {
-    fn of(entry: &Entry<'a>, run: &'a Source<'a>) -> Self {
+    fn of(entry: &Entry<'a>, run: &'a Source<'a>, reason: Option<&'a Text>) -> Self {
         let cell = Position { context: entry.length, ..entry.at };
-        let outcomes = run.run.measurements.iter().filter(|own| Position::of(own) == cell).map(|own| &own.outcome);
-        let status = entry.cell.status;
-        let mut outcomes = (status != Status::Valid).then_some(outcomes).into_iter().flatten();
+        let own = Test::of(cell, &run.run.setup);
         Self {
-            test: Test { at: entry.at, ..Test::of(cell, &run.run.setup) },
+            // Lengths that are near share a test, but one on top of a depth must stay apart from that depth.
+            test: if own.depth.is_some() { own } else { Test { at: entry.at, depth: None } },
             run,
             cell,
             estimate: entry.cell.shown(Metric::TOTAL),
-            status,
-            reason: outcomes.find(|outcome| outcome.status() == status).and_then(|outcome| outcome.reason()),
+            status: entry.cell.status,
+            reason,
             is_paced: entry.at.load.rate().is_some() && !entry.falls_behind(),
         }
     }

@@ -8,6 +8,7 @@ mod machines;
 mod question;
 mod table;
 mod test;
+mod variants;
 
 pub use contender::{Contender, Reading, contenders};
 pub use machines::between_machines;

@@ -1,16 +1,18 @@
 //! Setups as rows under a reader's questions: the best one for each of several weights, or all of them.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::contender::{Contender, Reading};
 use super::question::{Column, Question};
+use super::test::Test;
 use crate::analysis::{Estimate, stars};
 use crate::model::Better;
 use crate::model::key::{Key, Typed};
 
 /// A column that fewer than one row in this many can fill is left out.
 const RARE: usize = 4;
+const MOST_SPLITS: usize = 2;
 
 pub struct Lineup<'c, 'a> {
     pub columns: Vec<Column>,
@@ -24,7 +26,8 @@ pub struct Group<'c, 'a> {
     pub rows: Vec<Row<'c, 'a>>,
     /// The row that stands for them all: of those that tie for the fastest, the one that fills the most columns.
     pub best: usize,
-    /// How many tie for the fastest.
+    /// How many competed for the fastest, and how many of those tie for it.
+    pub rivals: usize,
     pub tied: usize,
 }
 
@@ -38,7 +41,8 @@ pub struct Row<'c, 'a> {
 pub struct Lead {
     pub group: usize,
     pub column: usize,
-    /// How many setups of all the groups tie for it.
+    /// How many setups of all the groups competed, and how many of those tie for it.
+    pub rivals: usize,
     pub tied: usize,
 }
 
@@ -54,9 +58,31 @@ impl<'c, 'a> Lineup<'c, 'a> {
         if kept.len() == all.columns.len() { all } else { Self::under(kept, &groups) }
     }
 
-    /// For a table that shows every row.
+    /// For a table that shows every row. Figures of different tests cannot compete, so a column that holds them is
+    /// split while there is room.
     pub fn of_all(setups: &[&'c Contender<'a>]) -> Self {
-        Self::under(Column::chosen_by(setups.chunks(1)), &by_weights(setups))
+        let groups = by_weights(setups);
+        let mut lineup = Self::under(Column::chosen_by(setups.chunks(1)), &groups);
+        for _ in 0..MOST_SPLITS {
+            let Some((place, test)) = lineup.most_common_stray() else { break };
+            lineup.columns.insert(place + 1, Column { test, ..lineup.columns[place] });
+            lineup = Self::under(lineup.columns, &groups);
+        }
+        lineup
+    }
+
+    /// A test that stands in a column beside another test of the same weights, and that column.
+    fn most_common_stray(&self) -> Option<(usize, Test)> {
+        let mut counts = BTreeMap::<_, usize>::new();
+        for (place, column) in self.columns.iter().enumerate().filter(|(_, it)| it.question != Question::Peak) {
+            for tests in self.groups.iter().map(|group| Vec::from_iter(group.entrants(place).map(|it| it.test))) {
+                // Where no two took the same test, a column of its own would bring no star either.
+                let is_mixed = (2..tests.len()).contains(&BTreeSet::from_iter(&tests).len());
+                let strays = tests.into_iter().filter(|test| is_mixed && *test != column.test);
+                strays.for_each(|test| *counts.entry((place, test)).or_default() += 1);
+            }
+        }
+        counts.into_iter().rev().max_by_key(|(_, count)| *count).map(|(stray, _)| stray)
     }
 
     fn under(columns: Vec<Column>, groups: &[Vec<&'c Contender<'a>>]) -> Self {
@@ -83,8 +109,8 @@ impl<'c, 'a> Lineup<'c, 'a> {
         let rows = self.groups.iter().enumerate().flat_map(|(group, it)| it.rows.iter().map(move |row| (group, row)));
         let (groups, rows): (Vec<usize>, Vec<&Row>) = rows.unzip();
         (0..self.columns.len()).find_map(|column| {
-            let leaders = fastest(&rows, self.columns[column], column);
-            Some(Lead { group: groups[*leaders.first()?], column, tied: leaders.len() })
+            let (leaders, rivals) = fastest(&rows, self.columns[column], column);
+            Some(Lead { group: groups[*leaders.first()?], column, rivals, tied: leaders.len() })
         })
     }
 }
@@ -99,13 +125,13 @@ impl<'c, 'a> Group<'c, 'a> {
         rows.sort_by_cached_key(Row::order);
         let all: Vec<&Row> = rows.iter().collect();
         let leaders = columns.iter().enumerate().map(|(place, column)| fastest(&all, *column, place));
-        let leaders = leaders.into_iter().find(|leaders| !leaders.is_empty()).unwrap_or_default();
+        let (leaders, rivals) = leaders.into_iter().find(|(_, rivals)| *rivals > 0).unwrap_or_default();
         let filled = |row: &usize| {
             let answers = rows[*row].answers.iter().flatten();
             Reverse((answers.clone().filter(|reading| reading.valid().is_some()).count(), answers.count()))
         };
         let best = leaders.iter().copied().min_by_key(filled).or((0..rows.len()).min_by_key(filled));
-        Self { best: best.unwrap_or(0), tied: leaders.len(), rows }
+        Self { best: best.unwrap_or(0), rivals, tied: leaders.len(), rows }
     }
 
     pub fn best(&self) -> &Row<'c, 'a> {
@@ -117,10 +143,15 @@ impl<'c, 'a> Group<'c, 'a> {
         std::iter::once(self.best()).chain(&self.rows).find_map(|row| row.setup.get(key))
     }
 
+    /// The readings of a column that have a valid figure.
+    pub fn entrants(&self, column: usize) -> impl Iterator<Item = &'c Reading<'a>> + Clone {
+        self.rows.iter().filter_map(move |row| row.answers[column].filter(|it| it.valid().is_some()))
+    }
+
     /// For each row, whether its figure is the best or ties with it. `None` unless two or more have a valid figure,
     /// all of one test.
     pub fn stars(&self, column: usize) -> Option<Vec<bool>> {
-        let valid = self.rows.iter().filter_map(|row| row.answers[column].filter(|it| it.valid().is_some()));
+        let valid = self.entrants(column);
         let test = valid.clone().next()?.test;
         let estimates: Vec<Estimate> = valid.clone().filter_map(Reading::valid).collect();
         if estimates.len() < 2 || valid.clone().any(|reading| reading.test != test || reading.is_paced) {
@@ -142,9 +173,9 @@ impl Row<'_, '_> {
     }
 }
 
-/// The rows that tie for the best figure, that one first. Only those of the test nearest to the column's compete,
-/// except for a peak, which each setup reaches at its own load.
-fn fastest(rows: &[&Row], column: Column, place: usize) -> Vec<usize> {
+/// The rows that tie for the best figure, that one first, and how many competed. Only those of the test nearest to
+/// the column's do, except for a peak, which each setup reaches at its own load.
+fn fastest(rows: &[&Row], column: Column, place: usize) -> (Vec<usize>, usize) {
     let mut entrants: Vec<_> = (rows.iter().enumerate())
         .filter_map(|(index, row)| Some((index, column.remoteness(row.answers[place]?.test), row.valid(place)?)))
         .collect();
@@ -152,7 +183,8 @@ fn fastest(rows: &[&Row], column: Column, place: usize) -> Vec<usize> {
     entrants.retain(|(_, remoteness, _)| column.question == Question::Peak || Some(*remoteness) == nearest);
     entrants.sort_by(|a, b| b.2.value.total_cmp(&a.2.value));
     let starred = stars(&entrants.iter().map(|(.., estimate)| *estimate).collect::<Vec<_>>(), Better::Higher);
-    entrants.iter().zip(starred).filter(|(_, has_star)| *has_star).map(|((index, ..), _)| *index).collect()
+    let leaders = entrants.iter().zip(starred).filter(|(_, has_star)| *has_star).map(|((index, ..), _)| *index);
+    (leaders.collect(), entrants.len())
 }
 
 fn by_weights<'c, 'a>(setups: &[&'c Contender<'a>]) -> Vec<Vec<&'c Contender<'a>>> {

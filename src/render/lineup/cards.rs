@@ -2,12 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use super::address::Topic;
 use super::failures;
 use crate::analysis::lineup::Contender;
 use crate::analysis::study::Study;
 use crate::render::study::Brief;
 
 const MOST: usize = 3;
+/// A finding about fewer than one run in this many does not speak for the page.
+const NARROW: usize = 10;
+/// A winner with a longer name makes no headline.
+const LONGEST_NAME: usize = 40;
 
 pub struct Card {
     /// `Backend, for decode`
@@ -25,18 +30,34 @@ pub fn cards<'s, 'a: 's>(
     setups: &[&Contender],
 ) -> Vec<Card> {
     let failures = failures::card(setups);
-    let (mut news, mut echoes, mut topics) = (Vec::<Card>::new(), Vec::new(), BTreeSet::new());
-    for (study, link) in findings.filter(|(study, _)| topics.insert(study.plan.name.clone())).take(MOST) {
-        let start = news.len();
-        for Brief { topic, winner, detail } in Brief::all(study) {
-            let card = Card { topic, name: winner, text: detail, link: link.clone() };
-            // That the same setup wins again is less news than another finding.
-            if news.get(start).is_some_and(|first| first.name == card.name) {
-                echoes.push(card)
-            } else {
-                news.push(card)
-            }
+    let runs: usize = setups.iter().map(|setup| setup.runs.len()).sum();
+    let has_models = setups.iter().any(|setup| setup.model != setups[0].model);
+    let (mut cards, mut topics) = (Vec::<(Interest, Card)>::new(), BTreeSet::new());
+    let broad = findings.filter(|(study, _)| NARROW * study.runs().count() >= runs);
+    for (study, link) in broad.filter(|(study, _)| topics.insert(study.plan.name.clone())) {
+        let models: BTreeSet<_> = study.runs().map(|source| Topic::Model.name_in(&source.run.setup)).collect();
+        let model = models.first().copied().flatten().filter(|_| has_models && models.len() == 1);
+        let start = cards.len();
+        for Brief { topic, winner, detail, has_winner } in Brief::all(study) {
+            let interest = match cards.get(start) {
+                _ if winner.chars().count() > LONGEST_NAME => continue,
+                _ if !has_winner => Interest::Tie,
+                Some((_, first)) if first.name == winner => Interest::SameWinner,
+                _ => Interest::Winner,
+            };
+            let topic = model.map_or(topic.clone(), |model| format!("{topic} of {model}"));
+            cards.push((interest, Card { topic, name: winner, text: detail, link: link.clone() }));
         }
     }
-    news.into_iter().chain(echoes).take(MOST - usize::from(failures.is_some())).chain(failures).collect()
+    cards.sort_by_key(|(interest, _)| *interest);
+    cards.into_iter().map(|(_, card)| card).take(MOST - usize::from(failures.is_some())).chain(failures).collect()
+}
+
+/// The most first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Interest {
+    Winner,
+    /// In another phase of the same finding.
+    SameWinner,
+    Tie,
 }

@@ -31,15 +31,25 @@ pub fn list(named: &Named) -> Vec<Failed> {
         list.extend(by_reason.into_iter().map(|(reason, readings)| Failed {
             model: joined([Topic::Model.name_of(setup), setup.quantization]),
             setup: joined([setup.machine.filter(|_| has_machines), Some(name).filter(|name| !name.is_empty())]),
-            tests: match readings.len() == setup.readings.len() && readings.len() > 1 {
-                true => "All".into(),
-                false => human::capitalized(&few(readings.iter().map(|it| heads::in_sentence(it.test)).collect(), 3)),
-            },
+            tests: tests(setup, &readings),
             reason: human::capitalized(reason),
             run: readings[0].run.slug.into(),
         }));
     }
     list
+}
+
+/// `All`, `All at 32K and 64K`, or the tests one by one.
+fn tests(setup: &Contender, failed: &[&Reading]) -> String {
+    let lengths: BTreeSet<_> = failed.iter().map(|reading| reading.test.length()).collect();
+    let at_those = setup.readings.iter().filter(|reading| lengths.contains(&reading.test.length())).count();
+    match lengths.iter().map(|length| length.map(human::context)).collect::<Option<Vec<_>>>() {
+        _ if failed.len() > 1 && failed.len() == setup.readings.len() => "All".into(),
+        Some(lengths) if failed.len() > lengths.len() && failed.len() == at_those => {
+            format!("All at {}", few(lengths, 3))
+        }
+        _ => human::capitalized(&few(failed.iter().map(|it| heads::in_sentence(it.test)).collect(), 3)),
+    }
 }
 
 fn reason<'a>(reading: &Reading<'a>) -> &'a str {
@@ -68,7 +78,7 @@ pub fn card(setups: &[&Contender]) -> Option<Card> {
     let suspects = counts
         .into_iter()
         .filter(|(_, [fine, failed])| good > 0 && *failed >= 3 && 2 * failed > bad && failed * good >= 2 * fine * bad);
-    let (name, text) = match suspects.max_by_key(|(_, [fine, failed])| failed * good - fine * bad) {
+    let (name, text) = match suspects.rev().max_by_key(|(_, [fine, failed])| failed * good - fine * bad) {
         Some((name, [_, count])) => {
             let why = reasons(&mut failed.values().filter(|reading| traits(reading.run.run).contains(&name)));
             let why = match why.first() {
@@ -98,6 +108,9 @@ fn traits(run: &Run) -> BTreeSet<String> {
     };
     let named = run.setup.iter().filter(is_chosen).filter(|param| param.value.text().len() <= 48).map(|param| {
         match param.value.meaning() {
+            _ if param.key() == key::GPU_COUNT.0.key => {
+                human::counted(param.value.number().unwrap_or(0.0) as usize, "GPU")
+            }
             Meaning::Text => param.shown(),
             _ => format!("{} {}", param.label(), param.shown()),
         }

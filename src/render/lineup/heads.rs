@@ -23,6 +23,7 @@ pub fn length(test: Test) -> String {
         None => "unknown context".into(),
         Some(_) if test.is_prefill() => prompt(test),
         Some(Tokens(0)) => "empty context".into(),
+        Some(Tokens(short @ ..1024)) => format!("at {short} tokens"),
         Some(context) => format!("at {}", human::context(context)),
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::heads;
 use crate::analysis::lineup::{Group, Row};
-use crate::model::{Phase, Role, Status, Text, human, key};
+use crate::model::{Param, Phase, Role, Status, Text, Value, human, key};
 use crate::render::labels::sentence;
 use crate::render::sheet::{self, Note};
 use crate::render::study::few;
@@ -23,6 +23,7 @@ pub fn of(rows: &[(&Row, String)], groups: &[Group]) -> Vec<Note> {
             .push(Note::caution(METHODS, format!("these figures come from {tools}, which measure in different ways.")));
     }
     notes.extend(one_sided(rows));
+    notes.extend(variants(rows));
     let statuses: BTreeSet<Status> = readings().map(|reading| reading.status).collect();
     let explained = statuses.into_iter().filter(|status| ![Status::Valid, Status::Failed].contains(status));
     notes.extend(explained.map(|status| Note::new(status.label(), status.meaning())));
@@ -47,9 +48,10 @@ fn methods(groups: &[Group]) -> Option<Note> {
     let mut differing = BTreeMap::<&str, BTreeSet<String>>::new();
     for group in groups {
         for column in (0..group.best().answers.len()).filter(|column| group.stars(*column).is_some()) {
-            let rivals = group.rows.iter().filter_map(|row| row.answers[column].filter(|it| it.valid().is_some()));
             let mut values = BTreeMap::<&str, BTreeMap<_, _>>::new();
-            for param in rivals.flat_map(|it| it.run.run.setup.iter()).filter(|param| param.role() == Role::Test) {
+            for param in
+                group.entrants(column).flat_map(|it| it.run.run.setup.iter()).filter(|param| param.role() == Role::Test)
+            {
                 values.entry(param.label()).or_default().insert(&param.value, param);
             }
             for (label, params) in values.into_iter().filter(|(_, params)| params.len() > 1) {
@@ -108,4 +110,26 @@ fn one_sided(rows: &[(&Row, String)]) -> Vec<Note> {
         Note::new(few(settings, MOST), format!("recorded only for {tests}, in {whom}."))
     };
     alike.into_iter().take(2 * MOST).map(note).collect()
+}
+
+/// The options of the test with which a figure was also measured.
+fn variants(rows: &[(&Row, String)]) -> Vec<Note> {
+    let mut options = BTreeMap::<&str, [BTreeMap<&Value, &Param>; 2]>::new();
+    for (row, _) in rows {
+        for other in &row.setup.variants {
+            let Some(shown) = row.answers.iter().flatten().find(|reading| reading.test == other.test) else { continue };
+            for param in other.run.run.setup.iter().filter(|param| param.role() == Role::Test) {
+                if let Some(own) = shown.run.run.setup.param(param.key()).filter(|own| own.value != param.value) {
+                    let [kept, left] = options.entry(param.label()).or_default();
+                    kept.insert(&own.value, own);
+                    left.insert(&param.value, param);
+                }
+            }
+        }
+    }
+    let note = |(label, params): (&str, [BTreeMap<&Value, &Param>; 2])| {
+        let [kept, left] = params.map(|params| few(params.values().map(|param| param.shown()).collect(), MOST));
+        Note::new(human::capitalized(label), format!("the table has {kept}. The list of runs also has {left}."))
+    };
+    options.into_iter().take(MOST).map(note).collect()
 }

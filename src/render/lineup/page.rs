@@ -17,6 +17,7 @@ use crate::render::chart::Chart;
 use crate::render::markdown::Html;
 use crate::render::pages::share::Share;
 use crate::render::pages::{Frame, Site, assets, finish, table};
+use crate::render::sheet::Note;
 use crate::render::study::few;
 
 /// Longer lists start folded.
@@ -47,6 +48,8 @@ struct Body<'a> {
     root: &'a str,
     facts: Sentence,
     sentence: &'a Sentence,
+    /// Those of the tables, where these are left out.
+    cautions: Vec<Note>,
     cards: &'a [Card],
     tables: Vec<(&'a Section<'a, 'a>, Html)>,
     files: Option<Files>,
@@ -61,7 +64,7 @@ impl Body<'_> {
     }
 }
 
-/// With `is_brief`, only the sentence.
+/// With `is_brief`, only the sentence and the cautions.
 pub(in crate::render) fn body(
     report: &Report,
     beside: &Beside,
@@ -73,6 +76,7 @@ pub(in crate::render) fn body(
         root,
         facts: report.facts(beside.runs.len()),
         sentence: &report.sentence,
+        cautions: Vec::new(),
         cards: &[],
         tables: Vec::new(),
         files,
@@ -80,7 +84,9 @@ pub(in crate::render) fn body(
         failures: Vec::new(),
         more_failures: 0,
     };
-    if !is_brief {
+    if is_brief {
+        body.cautions = report.sheet().notes;
+    } else {
         for (index, section) in report.sections.iter().enumerate() {
             let id = if report.is_of_one_model { format!("setups{}", index + 1) } else { "models".into() };
             body.tables.push((section, table::html(&section.table, &id, root)?));

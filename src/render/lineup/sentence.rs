@@ -61,7 +61,16 @@ pub fn of_models(named: &Named, names_machines: bool) -> Sentence {
     let sizes: Option<Vec<f64>> = (lineup.groups.iter().filter(|group| group.tied > 0))
         .map(|group| group.get(key::WEIGHTS_GB).map(f64::from))
         .collect();
-    let round = |size: f64| human::plain(if size < 2.0 { (size * 100.0).round() / 100.0 } else { size.round() });
+    let round = |size: f64| {
+        let steps = if size < 1.0 {
+            100.0
+        } else if size < 3.0 {
+            10.0
+        } else {
+            1.0
+        };
+        human::plain((size * steps).round() / steps)
+    };
     if let Some(sizes) = sizes.and_then(|sizes| range(sizes.into_iter(), round)) {
         sentence.say(format!(" of {sizes} GB"));
     }
@@ -117,7 +126,6 @@ pub fn of_model(named: &Named) -> Sentence {
     let (group, name) = (&lineup.groups[lead.group], named.names(lead.group));
     let (row, name) = (group.best(), name[group.best].as_str());
     let machine = row.setup.machine.filter(|own| lineup.best_rows().any(|other| other.setup.machine != Some(own)));
-    let rivals = lineup.groups.iter().flat_map(|group| &group.rows).filter(|row| row.valid(lead.column).is_some());
     let with = Some(name).filter(|_| group.rows.len() > 1);
     let (word, what) = match (row.setup.quantization, with) {
         (Some(weights), Some(setup)) => (" as ", format!("{weights} with {setup}")),
@@ -125,8 +133,7 @@ pub fn of_model(named: &Named) -> Sentence {
         (None, _) => (if name.is_empty() { "" } else { " with " }, name.into()),
     };
     let (speed, scope) = (human::speed(reading.speed().unwrap_or_default()) + " tok/s", scope(reading.test));
-    let has_rivals = rivals.count() > 1;
-    sentence.say(if has_rivals { "Fastest" } else { "Measured" });
+    sentence.say(if lead.rivals > 1 { "Fastest" } else { "Measured" });
     if let Some(machine) = machine {
         sentence.say(" on ").link(Topic::Machine.link(machine), true);
     }
@@ -152,7 +159,7 @@ pub fn of_model(named: &Named) -> Sentence {
         let others = human::counted(lead.tied - 1, "other setup");
         plain(format!(" {others} {} with it.", if lead.tied == 2 { "ties" } else { "tie" }))
     }));
-    sentence.add_if_room(better_elsewhere(named, lead));
+    sentence.add_if_room(better_elsewhere(named, lead).or_else(|| margin(named, lead).filter(|_| machine.is_none())));
     sentence
 }
 
@@ -215,19 +222,32 @@ fn better_elsewhere(named: &Named, lead: Lead) -> Option<Sentence> {
         group.stars(place).filter(|stars| !stars[group.best])?;
         let speeds = group.rows.iter().enumerate().filter_map(|(row, it)| Some((row, it.valid(place)?.value)));
         let (row, best) = speeds.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some((best / group.best().valid(place)?.value, row, column.question))
+        Some((best / group.best().valid(place)?.value, row, *column))
     });
-    let (ratio, row, question) = gains.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let does = match question {
-        Question::Decode => "decodes",
-        Question::LongDecode => "decodes at a long context",
-        Question::Prefill => "reads prompts",
-        Question::LongPrefill => "reads long prompts",
-        Question::Peak => "serves many users",
+    let (ratio, row, column) = gains.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (does, at) = match column.question {
+        Question::Decode | Question::LongDecode => ("decodes", format!(" {}", heads::length(column.test))),
+        Question::Prefill => ("reads prompts", String::new()),
+        Question::LongPrefill => ("reads long prompts", String::new()),
+        Question::Peak => ("serves many users", String::new()),
     };
     let gain =
         if ratio < 2.0 { percent(ratio - 1.0) + " faster" } else { format!("{} times as fast", human::tenths(ratio)) };
-    Some(plain(format!(" With {}, it {does} {gain}.", named.names(lead.group)[row])))
+    Some(plain(format!(" With {}, it {does} {gain}{at}.", named.names(lead.group)[row])))
+}
+
+/// The lead over the next setup for the same weights.
+fn margin(named: &Named, lead: Lead) -> Option<Sentence> {
+    let group = &named.lineup.groups[lead.group];
+    group.stars(lead.column).filter(|_| lead.tied == 1)?;
+    let others = (0..group.rows.len()).filter(|row| *row != group.best);
+    let speeds = others.filter_map(|row| Some((row, group.rows[row].valid(lead.column)?.value)));
+    let (next, speed) = speeds.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let lead_over = match group.best().valid(lead.column)?.value / speed {
+        ratio @ 2.0.. => format!("{} times as fast as", human::tenths(ratio)),
+        ratio => percent(ratio - 1.0) + " ahead of",
+    };
+    Some(plain(format!(" That is {lead_over} {}.", named.names(lead.group)[next])))
 }
 
 fn percent(share: f64) -> String {

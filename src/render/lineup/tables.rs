@@ -13,6 +13,8 @@ use crate::render::study;
 
 /// A longer reason for a failure is left to the cell's details.
 const LONGEST_REASON: usize = 24;
+/// Where a figure differs in one of these from most of its column, its cell says so.
+const METHOD_KEYS: [&str; 2] = [key::TOOL.0.key, key::WORKLOAD];
 pub const NOT_RECORDED: &str = "Not recorded";
 
 /// A row for each model's weights on each machine. Models do not compete, so it has bars and no stars.
@@ -42,7 +44,7 @@ pub fn of_models(named: &Named, show: &[String]) -> Table {
     let setups = named.groups().zip(links).map(|((group, names), link)| {
         let among = match (group.rows.len(), group.tied) {
             (1, _) => String::new(),
-            (all, 0) => format!("1 of {all}"),
+            (all, _) if group.rivals < 2 => format!("1 of {all}"),
             (all, 1) => format!("best of {all}"),
             (all, tied) => format!("{tied} of {all} tie"),
         };
@@ -53,15 +55,14 @@ pub fn of_models(named: &Named, show: &[String]) -> Table {
     add_shown(&mut table, show, &best);
     for place in 0..named.lineup.columns.len() {
         let most = best.iter().filter_map(|row| row.valid(place)).map(|it| it.value).fold(0.0, f64::max);
-        add_figures(
-            &mut table,
-            named.lineup.columns[place],
-            best.iter().map(|row| row.answers[place]),
-            |_, reading| {
-                let bar = reading.speed().map(|speed| (speed / most * 100.0).round() as u32);
-                Tile { bar, ..tile(reading, None, 0) }
-            },
-        );
+        let answers = best.iter().map(|row| row.answers[place]);
+        let usual = METHOD_KEYS.map(|key| most_common(answers.clone().flatten().filter_map(|it| method(it, key))));
+        add_figures(&mut table, named.lineup.columns[place], answers, |_, reading| {
+            let others = METHOD_KEYS.iter().zip(usual);
+            let others = others.filter_map(|(key, usual)| method(reading, key).filter(|own| Some(*own) != usual));
+            let bar = reading.speed().map(|speed| (speed / most * 100.0).round() as u32);
+            Tile { bar, ..marked(tile(reading, None, 0), others) }
+        });
     }
     table.with_filters(best.iter().flat_map(|row| row.setup.runs.iter().copied()))
 }
@@ -154,10 +155,24 @@ fn add_figures<'r, 'a: 'r>(
             let tile = tile(index, reading);
             let test =
                 if names_test { heads::departure(reading.test, column.test) } else { heads::whole(reading.test) };
-            let marks: Vec<&str> = [&test, tile.mark.as_str()].into_iter().filter(|it| !it.is_empty()).collect();
-            Tile { mark: marks.join(" · ").into(), ..tile }
+            marked(tile, [test.as_str()])
         }));
     }
+}
+
+fn marked<'m>(tile: Tile, marks: impl IntoIterator<Item = &'m str>) -> Tile {
+    let marks = marks.into_iter().map(String::from).chain([tile.mark.to_string()]).filter(|mark| !mark.is_empty());
+    Tile { mark: Vec::from_iter(marks).join(" · ").into(), ..tile }
+}
+
+fn method<'a>(reading: &Reading<'a>, key: &str) -> Option<&'a str> {
+    reading.run.run.setup.value(key).map(|value| value.text().as_str())
+}
+
+fn most_common<'v>(values: impl Iterator<Item = &'v str>) -> Option<&'v str> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    counts.into_iter().max_by_key(|(_, count)| *count).map(|(value, _)| value)
 }
 
 /// `rank` is whether it has a star, and the best figure that it competes with.

@@ -93,6 +93,7 @@ pub struct Brief {
     /// `vulkan`, `a and b`, or `No clear winner`.
     pub winner: String,
     pub detail: String,
+    pub has_winner: bool,
 }
 
 impl Brief {
@@ -319,6 +320,7 @@ impl<'t> Teller<'t> {
             topic: format!("{}, for {}", self.words.axes(&axes.rivals), prize(self.measure, self.standing.phase).1),
             winner: if self.is_undecided() { "No clear winner".into() } else { names },
             detail: Vec::from_iter([first].into_iter().chain(second)).join(" "),
+            has_winner: !self.is_undecided(),
         }
     }
 }

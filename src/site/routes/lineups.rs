@@ -6,8 +6,7 @@ use rayon::prelude::*;
 
 use crate::analysis::lineup::{Contender, contenders};
 use crate::analysis::study::Source;
-use crate::catalog::{Catalog, FOLDER_FILE, Problem, Severity};
-use crate::model::human;
+use crate::catalog::Catalog;
 use crate::render::Subject;
 use crate::render::lineup::{self, Beside, Card, Report, Topic};
 use crate::render::pages::{Histories, Shard, Site};
@@ -90,20 +89,6 @@ impl<'a> Inputs<'a> {
             Ok((folder, report, own.len()))
         };
         topic.pages(all.iter().copied(), |setup| topic.name_of(setup)).into_par_iter().map(write).collect()
-    }
-
-    /// What the owner could do about gaps that the pages only state.
-    pub fn advice(&self) -> Vec<Problem> {
-        let has = |key: &str| self.sources.iter().any(|source| source.run.setup.param(key).is_some());
-        let unknown = self.catalog.site.show.iter().filter(|key| !has(key));
-        let warning = |key: &String| {
-            let keys = self.sources.iter().flat_map(|source| source.run.setup.iter()).map(|param| param.key());
-            let near = human::nearest(key, keys.collect::<std::collections::BTreeSet<_>>());
-            let remedy = near.map_or("remove it".into(), |near| format!("did you mean `{near}`?"));
-            let message = format!("`site.show` names `{key}`, which no run has; {remedy}");
-            Problem { path: self.catalog.root.join(FOLDER_FILE), severity: Severity::Warning, message }
-        };
-        unknown.map(warning).collect()
     }
 }
 

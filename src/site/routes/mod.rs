@@ -11,6 +11,7 @@ pub use run::{LeftOut, run_of_page};
 
 use super::output::{File, Output};
 use crate::catalog::{Catalog, Entry, Problem};
+use crate::model::Setup;
 use crate::render::Subject;
 use crate::render::pages::assets::{self, Asset};
 use crate::render::pages::{self, Site};
@@ -22,6 +23,10 @@ pub struct Prepared(Terms, run::Prepared);
 impl Prepared {
     pub fn of(entry: Entry) -> Self {
         Self(Terms::of(&entry), run::Prepared::of(entry))
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.1.subject.run.setup
     }
 }
 
@@ -60,7 +65,6 @@ pub fn write(
     let inputs: Vec<_> = inputs.collect();
     let lineups =
         lineups::Inputs { site, catalog, sources: &sources, subjects: &subjects, shelf: &shelf, histories: &histories };
-    problems.extend(lineups.advice());
     let (about_all, written) = rayon::join(
         || {
             let studies = studies::write(site, &shelf, output)?;

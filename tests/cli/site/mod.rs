@@ -3,6 +3,7 @@
 mod capacity;
 mod faults;
 mod history;
+mod models;
 mod output;
 mod pages;
 mod rebuilding;

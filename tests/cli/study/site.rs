@@ -126,83 +126,12 @@ fn a_parameter_that_varies_gets_a_study_at_an_address_that_stays() {
 }
 
 #[test]
-fn the_front_page_has_a_row_for_each_setup_fastest_first() {
-    let project = backends();
-    project.run(&["build"]).exits(0);
-    let front = page(&project, "");
-    assert_eq!(front.texts("#overview tbody th"), ["finch cuda", "finch vulkan", "heron vulkan", "heron cuda"]);
-    assert_eq!(front.texts("#overview td.best b"), ["★ 100.0", "★ 600.0"]);
-    assert!(!front.has("#overview .cautions"));
-
-    add(&project, "other", json!({ "model": "wren", "tool": "another" }), &[decode(0, 1, 500.0)]);
-    project.run(&["build"]).exits(0);
-    assert!(page(&project, "").text("#overview .cautions").contains("Methods differ"));
-}
-
-#[test]
-fn runs_that_differ_only_in_their_names_stay_apart_on_the_front_page() {
-    let project = Project::new();
-    for (name, total) in [("plain", 100.0), ("drafted", 150.0), ("tuned", 101.0), ("both", 160.0)] {
-        add(&project, name, json!({ "model": "m" }), &[decode(0, 1, total)]);
-    }
-    project.run(&["build"]).exits(0);
-    assert_eq!(page(&project, "").texts("#overview tbody th"), ["both", "drafted", "tuned", "plain"]);
-}
-
-#[test]
 fn a_site_of_three_runs_and_its_drafts_have_no_overview() {
     let project = backends();
     project.write("results/heron-vulkan.toml", "draft = true").run(&["build"]).exits(0);
     assert!(!page(&project, "").has("#overview"));
     assert!(project.files("site").values().all(|bytes| !String::from_utf8_lossy(bytes).contains("heron-vulkan")));
     assert_eq!(table(&project, "--rows model,backend --where concurrency=1", "value"), ["100", "80", "40"]);
-}
-
-#[test]
-fn the_front_page_answers_for_its_first_column_whatever_else_the_setups_ran() {
-    let project = Project::new();
-    add(&project, "a", json!({ "model": "finch" }), &[decode(0, 1, 100.0), decode(0, 8, 200.0)]);
-    add(&project, "b", json!({ "model": "heron" }), &[decode(0, 1, 80.0), decode(0, 8, 600.0)]);
-    add(&project, "c", json!({ "model": "wren" }), &[decode(0, 1, 60.0), decode(0, 8, 300.0)]);
-    add(&project, "d", json!({ "model": "swift" }), &[decode(0, 8, 900.0)]);
-    project.run(&["build"]).exits(0);
-    assert_eq!(
-        page(&project, "").text(".answer"),
-        "finch has the fastest decode at 100.0 tok/s, 25% ahead of heron, among the 3 setups measured at 0 context and 1 request. \
-         Another setup leads in one other test."
-    );
-}
-
-#[test]
-fn a_site_of_three_runs_says_what_won_by_name_and_how_they_differed() {
-    let project = Project::new();
-    add(&project, "plain", json!({ "model": "m", "tool": "one" }), &[decode(0, 1, 120.0)]);
-    add(&project, "short", json!({ "model": "m", "tool": "two" }), &[decode(0, 1, 100.0)]);
-    add(&project, "long", json!({ "model": "m", "tool": "two" }), &[decode(0, 1, 90.0)]);
-    project.run(&["build"]).exits(0);
-    let front = page(&project, "");
-    assert!(front.text(".answer").starts_with("plain has the fastest decode at 120.0 tok/s, 20% ahead of short"));
-    assert!(front.text(".cautions").contains("Methods differ"));
-    assert!(!front.has("table.study"));
-}
-
-#[test]
-fn where_one_option_varies_at_a_time_a_row_names_only_that_option() {
-    let project = Project::new();
-    let usual = json!({ "model": "m", "batch": 512, "layers": 24, "threads": 8, "slots": 1 });
-    add(&project, "usual", usual.clone(), &[noisy(20.0, 0.1)]);
-    for (key, total) in [("layers", 30.0), ("batch", 21.0), ("threads", 19.0), ("slots", 18.0)] {
-        add(&project, key, with(usual.clone(), json!({ key: 32 })), &[noisy(total, 0.1)]);
-    }
-    project.run(&["build"]).exits(0);
-    let front = page(&project, "");
-    assert_eq!(
-        front.texts("#overview tbody th"),
-        ["layers 32", "batch 32", "usual settings", "threads 32", "slots 32"]
-    );
-    assert_eq!(front.text("#overview thead th:first-child"), "unless stated: batch 512, layers 24, slots 1, threads 8");
-    // Each of the site's own studies holds two runs in five, and so does not speak for it.
-    assert!(front.text(".answer").starts_with("layers 32 has the fastest decode at 30.0 tok/s, 43% ahead of batch 32"));
 }
 
 #[test]

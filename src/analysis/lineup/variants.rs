@@ -1,0 +1,62 @@
+//! Setups that differ only in the options of the test, such as the output length, are one way to run a model.
+
+use foldhash::HashMap;
+
+use super::contender::{Contender, Reading};
+use crate::model::{Param, Role, Value, key};
+
+/// The output length that most tools take by default.
+const USUAL_OUTPUT: f64 = 128.0;
+
+/// Joins such setups. Where they measured one cell, the reading with the most usual options stands for it.
+pub fn joined(setups: Vec<Contender>) -> Vec<Contender> {
+    let mut uses = HashMap::<_, usize>::default();
+    setups
+        .iter()
+        .flat_map(|setup| &setup.runs)
+        .for_each(|it| *uses.entry(options(it.run.setup.iter())).or_default() += 1);
+    let (mut places, mut all) = (HashMap::default(), Vec::<Vec<Contender>>::new());
+    for setup in setups {
+        let params = setup.runs.iter().flat_map(|source| source.run.setup.telling());
+        let mut identity: Vec<_> = params.filter(|it| !is_option(it)).map(|it| (it.key(), &it.value)).collect();
+        identity.sort_unstable_by_key(|(key, _)| *key);
+        identity.dedup();
+        let place = *places.entry(identity).or_insert(all.len());
+        all.resize_with(all.len().max(place + 1), Vec::new);
+        all[place].push(setup);
+    }
+    let count = |reading: &Reading| uses.get(&options(reading.run.run.setup.iter())).copied().unwrap_or(0);
+    all.into_iter().filter_map(|variants| join(variants, count)).collect()
+}
+
+fn join<'a>(mut variants: Vec<Contender<'a>>, count: impl Fn(&Reading) -> usize) -> Option<Contender<'a>> {
+    if variants.len() == 1 {
+        return variants.pop();
+    }
+    let readings = variants.iter_mut().flat_map(|variant| std::mem::take(&mut variant.readings));
+    let mut readings: Vec<(usize, Reading)> = readings.map(|reading| (count(&reading), reading)).collect();
+    let most = readings.iter().map(|(count, _)| *count).max()?;
+    readings.sort_by_cached_key(|(count, reading)| {
+        let output = reading.run.run.setup.get(key::OUTPUT_TOKENS).map_or(USUAL_OUTPUT, |it| it.0.max(1) as f64);
+        let gap = (output / USUAL_OUTPUT).ln().abs().to_bits();
+        (reading.test, count * 10 < most * 7, gap, std::cmp::Reverse(*count))
+    });
+    let mut setup = variants.pop()?;
+    for (_, reading) in readings {
+        let is_repeated = setup.readings.last().is_some_and(|kept| kept.test == reading.test);
+        if is_repeated { &mut setup.variants } else { &mut setup.readings }.push(reading);
+    }
+    setup.runs = setup.readings.iter().map(|reading| reading.run).collect();
+    setup.runs.sort_by_key(|source| source.slug);
+    setup.runs.dedup_by_key(|source| source.slug);
+    Some(setup)
+}
+
+/// Two tools measure differently, so their figures never share a row.
+fn is_option(param: &Param) -> bool {
+    param.role() == Role::Test && param.key() != key::TOOL.0.key
+}
+
+fn options<'p>(params: impl Iterator<Item = &'p Param>) -> Vec<(&'p str, &'p Value)> {
+    params.filter(|param| is_option(param)).map(|param| (param.key(), &param.value)).collect()
+}
