@@ -12,7 +12,7 @@ use crate::formats;
 use crate::formats::printed::{Printout, Recorded, SpeedIndex, Table};
 use crate::model::{Metric, Phase, Run};
 
-/// A table that was left out, in whole or in part, or a JSON file without its `line`, because its results count already.
+/// A table that was left out, in whole or in part, because its results count already. A JSON file has no `line`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Copy {
     pub path: PathBuf,
@@ -30,7 +30,10 @@ struct Rank<'a> {
     nearness_to_tool: u8,
     facts: usize,
     cells: usize,
-    is_as_printed: bool,
+    /// Between equals, the file that was likelier pasted or collected from the other gives way.
+    is_log: bool,
+    is_no_readme: bool,
+    runs_in_file: Reverse<usize>,
     path: Reverse<&'a Path>,
 }
 
@@ -66,10 +69,11 @@ fn originals(texts: &[(&FoundFile, Printout)], json: &[&FoundFile], copies: &mut
     let (mut index, mut printed) = (SpeedIndex::default(), Vec::new());
     for (file, Printout { tables, .. }) in texts {
         let is_address = |table: &Table| table.export_of.as_deref().is_some_and(slug::ends_in_fingerprint);
+        let runs_in_file = Reverse(tables.iter().map(|table| table.parts.len()).sum());
         let exports_text = tables.iter().any(is_address);
         for (table, part) in tables.iter().flat_map(|table| table.parts.iter().map(move |part| (table, part))) {
             let nearness_to_tool = if table.export_of.is_some() { u8::from(!exports_text) } else { 2 };
-            let rank = Rank { nearness_to_tool, ..Rank::of(&file.path, &part.run) };
+            let rank = Rank { nearness_to_tool, runs_in_file, ..Rank::of(&file.path, &part.run) };
             let speeds = index.add(Recorded { run: &part.run, digits: Some(&table.digits) });
             printed.push(PrintedRun { table, run: &part.run, rank, speeds });
         }
@@ -127,7 +131,11 @@ impl<'a> Rank<'a> {
             nearness_to_tool: 2,
             facts: run.setup.iter().count() + usize::from(run.date.is_some()),
             cells: run.measurements.len(),
-            is_as_printed: !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")),
+            is_log: ["log", "out", "txt"]
+                .iter()
+                .any(|log| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(log))),
+            is_no_readme: !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme")),
+            runs_in_file: Reverse(0),
             path: Reverse(path),
         }
     }
@@ -149,8 +157,8 @@ impl<'a> PrintedRun<'a> {
 
     /// Whether it is one row with one speed. A block also counts its output.
     fn is_single_figure(&self) -> bool {
-        let is_row = matches!(&self.run.measurements[..], [cell] if cell.phase != Phase::EndToEnd && cell.outcome.counts().1.is_none());
-        is_row && self.table.export_of.is_none()
+        let [cell] = &self.run.measurements[..] else { return false };
+        cell.phase != Phase::EndToEnd && cell.outcome.counts().1.is_none() && self.table.export_of.is_none()
     }
 }
 

@@ -79,6 +79,9 @@ impl Catalog {
         let unread_tables = of_texts.iter().filter(|problem| problem.severity == Severity::Skipped).cloned().collect();
         problems.extend(of_texts);
         problems.extend(file::unused_settings(&self.found, &[json, printed.with_tables].concat()));
+        let needless: HashSet<&Path> =
+            printed.copies.iter().filter(|copy| copy.line.is_none()).map(|copy| &*copy.path).collect();
+        waiting.retain(|piece| !needless.contains(piece.path()));
         let (files, parts): (Vec<_>, Vec<_>) = printed.results.into_iter().unzip();
         for (file, parts) in files.iter().zip(parts) {
             waiting.extend(read::pieces(file, parts, self, &mut problems));

@@ -165,6 +165,10 @@ impl<'a> Piece<'a> {
         Entry { merges: self.merges, unshown: self.unshown(), ..Entry::new(slug, files, run, pictures, provenance) }
     }
 
+    pub fn path(&self) -> &std::path::Path {
+        &self.file.path
+    }
+
     /// Whether it may join pieces of other files.
     pub fn merges(&self) -> bool {
         self.merges

@@ -1,12 +1,10 @@
-//! Whether the lines between two tables may tell of another setup. They are compared, never understood or kept.
+//! Whether the lines between two tables may tell of another setup. They are compared, never understood or shown.
 
 use std::rc::Rc;
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use crate::formats::words::is_among;
 
-const MOST_LINES: usize = 4096;
+const MOST_BYTES: usize = 256 << 10;
 
 /// These say that results follow, or which of their cells, but not what was tested.
 const COMMON_WORDS: &str = "a aggregate and at avg average batch bench benchmark benchmarking benchmarks burst c \
@@ -28,41 +26,47 @@ const AFTER_A_CELL: &str = "concurrent users clients requests req qps rps";
 const CHATTER: [&str; 20] = [
     "output tokens", "average concurrency", "completed requests", "concurrency ratio", "endpoint is",
     "generated tokens", "input token", "measurement duration", "minimum concurrency", "output throughput",
-    "output token throughput", "peak concurrency", "peak output throughput", "running warmup", "sampling input_len", "server ready",
+    "output token throughput", "peak concurrency", "peak output throughput", "running warmup", "sampling input_len",
+    "server ready",
     "starting initial single", "starting main benchmark", "steady-state result", "warmup completed",
 ];
 
 #[derive(Clone, Default)]
 pub struct Between {
-    /// A fingerprint of each line since the last table that may say something.
-    lines: Vec<u64>,
-    /// Those above the last table that had any.
-    earlier: Rc<[u64]>,
+    /// Since the last table.
+    lines: String,
+    has_unknown: bool,
+    /// Those above the last table that told of another setup.
+    earlier: Rc<str>,
     /// Counts the setups that the text may have told of.
     pub serial: usize,
 }
 
 impl Between {
     pub fn read(&mut self, line: &str) {
-        if self.lines.len() < MOST_LINES {
-            self.lines.extend(fingerprint(line));
+        self.has_unknown |= self.lines.len() + line.len() > MOST_BYTES;
+        if !self.has_unknown {
+            self.lines.extend([line, "\n"]);
         }
     }
 
     /// For lines that turn out to lie within a result.
     pub fn clear(&mut self) {
         self.lines.clear();
+        self.has_unknown = false;
     }
 
     /// For text that was not read, or may not be kept.
     pub fn add_unknown(&mut self) {
-        self.lines.resize(MOST_LINES, 0);
+        self.has_unknown = true;
     }
 
     /// At the start of a table. It has the last one's setup only if nothing was said, or just what was said before.
     pub fn tells_of_another(&mut self) -> bool {
         let lines = std::mem::take(&mut self.lines);
-        let is_new = lines.len() == MOST_LINES || !self.earlier.ends_with(&lines);
+        let mut earlier = self.earlier.lines().rev().filter_map(gist);
+        let is_new = std::mem::take(&mut self.has_unknown)
+            || lines.lines().rev().filter_map(gist).any(|line| earlier.next() != Some(line));
         if is_new {
             (self.earlier, self.serial) = (lines.into(), self.serial + 1);
         }
@@ -70,8 +74,8 @@ impl Between {
     }
 }
 
-/// `None` for a line that only reports progress or announces a cell.
-fn fingerprint(line: &str) -> Option<u64> {
+/// The words of a line, without those that only report progress or announce a cell.
+fn gist(line: &str) -> Option<String> {
     let lower = line.to_lowercase();
     let message = lower.rsplit("] ").next()?.trim_start_matches(['=', ' ', '#']);
     if lower.contains("%|") || CHATTER.iter().any(|start| message.starts_with(start)) {
@@ -99,7 +103,7 @@ fn fingerprint(line: &str) -> Option<u64> {
             said = said + word + " ";
         }
     }
-    (!said.is_empty()).then(|| xxh3_64(said.as_bytes()))
+    (!said.is_empty()).then_some(said)
 }
 
 fn is_common_word(word: &str) -> bool {

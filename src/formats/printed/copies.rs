@@ -20,12 +20,15 @@ pub struct Recorded<'a> {
     pub digits: Option<&'a Digits>,
 }
 
+/// Each cell as the place of its run and its own. Figures above 0 sort as their bits do.
+type CellsBySpeed = BTreeMap<(Metric, u64), Vec<(usize, usize)>>;
+
 /// Printed runs, by their speeds.
 #[derive(Default)]
 pub struct SpeedIndex<'a> {
     runs: Vec<Recorded<'a>>,
-    /// The run and its cell. Figures above 0 sort as their bits do, and each precision is searched on its own.
-    by_speed: BTreeMap<u64, BTreeMap<(Metric, u64), Vec<(usize, usize)>>>,
+    /// Each precision is searched on its own.
+    by_speed: BTreeMap<u64, CellsBySpeed>,
 }
 
 impl<'a> SpeedIndex<'a> {

@@ -15,7 +15,9 @@ pub struct Regions {
     pub comment: Option<(usize, bool)>,
     /// The line at which the first git conflict starts.
     pub conflict: Option<usize>,
+    /// In a code block that is marked as one, or in a part that starts with `@@`.
     is_in_diff: bool,
+    is_in_hunk: bool,
 }
 
 impl Regions {
@@ -46,12 +48,16 @@ impl Regions {
     fn new_side<'a>(&mut self, line: &'a str, text: &'a str) -> Option<&'a str> {
         if let Some(language) = text.strip_prefix("```").or_else(|| text.strip_prefix("~~~")) {
             self.is_in_diff = ["diff", "patch"].contains(&language.trim_matches(['`', '~', ' ']));
-        } else if text.starts_with("@@ -") {
-            self.is_in_diff = true;
         }
+        self.is_in_hunk =
+            text.starts_with("@@ -") || (self.is_in_hunk && (line.is_empty() || line.starts_with([' ', '+', '-'])));
         let Some(rest) = text.strip_prefix(['-', '+']).filter(|_| !is_rule(text)) else { return Some(line) };
         let is_changed_row = rest.trim_start().starts_with('|') && rest.ends_with('|');
-        if self.is_in_diff || is_changed_row { text.starts_with('+').then_some(rest) } else { Some(line) }
+        if self.is_in_diff || self.is_in_hunk || is_changed_row {
+            text.starts_with('+').then_some(rest)
+        } else {
+            Some(line)
+        }
     }
 
     fn uncommented(&mut self, number: usize, mut rest: &str) -> Option<String> {

@@ -23,6 +23,9 @@ pub fn sheet(subject: &Subject, metric: Metric) -> Sheet {
     for phase in [Phase::Decode, Phase::EndToEnd, Phase::Prefill] {
         let Some(whole) = subject.grid.matrix(phase) else { continue };
         let metric = if phase == Phase::Prefill && !prefill_has(&whole, metric) { Metric::TOTAL } else { metric };
+        // A server's log has only the speed of each request, and an offline test may have only a combined one.
+        let speeds = [Metric::TOTAL, Metric::PER_REQUEST, Metric::COMBINED];
+        let metric = speeds.into_iter().find(|speed| metric == Metric::TOTAL && whole.has(*speed)).unwrap_or(metric);
         if whole.contexts.len() >= LEAST_CONTEXTS_FOR_A_CHART {
             sheet.charts.extend(long::chart(&whole, metric, caption(&whole, metric)));
         }

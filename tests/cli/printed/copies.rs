@@ -61,6 +61,11 @@ fn the_file_that_records_more_stays_wherever_the_paste_lies() {
     let project = Project::new();
     project.write("results/README.md", &pasted).write("results/z.log", &pasted);
     assert_eq!(runs(&project), ["z"]);
+
+    let project = Project::new();
+    let collected = pasted.clone() + &table("phi3 8B Q4_0", "950.25", "44.75");
+    project.write("results/all.md", collected).write("results/z.md", &pasted);
+    assert_eq!(runs(&project), ["all", "z"]);
 }
 
 #[test]

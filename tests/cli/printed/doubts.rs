@@ -121,6 +121,8 @@ fn tables_join_only_if_nothing_between_them_can_tell_of_another_setup() {
             assert_eq!(count(name, above), 1, "{above:?}");
         }
     }
+    let headless = format!("{}Card: the other\n{}\n", table("40.75"), table("20.25").lines().last().unwrap());
+    assert_eq!(run_count(&rows("a.log", headless)), 2);
     let first = fixture("vllm.log");
     let second = first
         .replace("concurrency=4", "concurrency=8")

@@ -86,6 +86,8 @@ fn options_that_a_spreadsheet_respelt_keep_their_values() {
     {
         assert_eq!(setup(&clean.replace(from, to)), setup(&clean), "{to}");
     }
+    let (header, rows) = clean.split_once('\n').unwrap();
+    assert_eq!(setup(&format!("{}\n{rows}", header.replace('_', " ").to_uppercase())), setup(&clean));
 }
 
 #[test]

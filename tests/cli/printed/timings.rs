@@ -98,6 +98,7 @@ fn a_servers_log_gives_each_request_at_its_whole_context() {
             ["decode 20 - - 25.02", "decode 6000 - - 25.01", "prefill 6000 - 500 -"]
         );
     }
+    assert!(show("a.log", &first, "markdown").stdout.contains("25.0"));
     let shifted = first.replace("truncated = 0", "truncated = 1");
     assert_eq!(columns(&rows("a.log", shifted), &["context_tokens"]), ["-", "-"]);
     let drafted = second.replace(
@@ -181,6 +182,7 @@ fn vllms_offline_speed_counts_the_prompts_unless_its_log_tells_the_output() {
         columns(&rows("a.log", "Throughput: 3.75 requests/s, 2250.00 tokens/s\n"), &names),
         ["end_to_end - - valid - 2250 -"]
     );
+    assert!(show("a.json", json, "markdown").stdout.contains("2,250"));
     let log = fixture("vllm-throughput.log");
     assert_eq!(columns(&rows("a.log", &log), &names), ["end_to_end 500 - valid 375 2250 60"]);
     let (runs, site) = built("a.log", &log);
@@ -189,4 +191,8 @@ fn vllms_offline_speed_counts_the_prompts_unless_its_log_tells_the_output() {
             && runs[0]["engine"]["version"] == "0.11.0"
             && !site.contains("kestrel")
     );
+
+    let project = Project::new();
+    project.write("results/a.json", json).write("results/logs/a.log", log);
+    assert_eq!(columns(&project.rows("results"), &names), ["end_to_end 500 - valid 375 2250 60"]);
 }

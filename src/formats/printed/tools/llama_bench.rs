@@ -60,8 +60,11 @@ const COUNTS: [&str; 9] = [
 const FIGURES: [&str; 4] = ["avg_ts", "stddev_ts", "avg_ns", "stddev_ns"];
 const LENGTHS: [&str; 3] = ["n_prompt", "n_gen", "n_depth"];
 
-pub fn is_csv_header(grid: &Grid) -> bool {
-    grid.has("avg_ts") && grid.has("n_prompt") && grid.has("n_gen")
+/// With its columns named as in JSON, also where they were respelt as `Avg ts`.
+pub fn csv_header(header: &Grid) -> Option<Grid> {
+    let mut grid = header.without_rows();
+    grid.names.iter_mut().for_each(|name| *name = name.replace(' ', "_"));
+    (grid.has("avg_ts") && grid.has("n_prompt") && grid.has("n_gen")).then_some(grid)
 }
 
 /// For a row that was pasted without its header. The options' names are lost, but they still set runs apart.

@@ -39,8 +39,8 @@ pub fn timing(text: &str) -> Option<(&'static str, &str)> {
 pub fn is_of_another_program(lower: &str) -> bool {
     #[rustfmt::skip]
     const SIGNS: [&str; 10] = [
-        "server is listening", "server listening", "update_slots", "launch_slot", "[gin]", "llama.generate", "n_drafted",
-        "\"avg_ts\"", "\"speed_tg\"", "n_kv_max",
+        "server is listening", "server listening", "update_slots", "launch_slot", "[gin]", "llama.generate",
+        "n_drafted", "\"avg_ts\"", "\"speed_tg\"", "n_kv_max",
     ];
     SIGNS.iter().any(|sign| lower.contains(sign))
 }

@@ -112,7 +112,7 @@ pub enum Kind {
 pub fn header(text: &str, lower: &str) -> Option<(Kind, Grid)> {
     const LONGEST: usize = 8192;
     // Most lines have none of these, and are never split.
-    const WORDS: [&str; 8] = ["test", "avg_ts", "s_tg", "s_pp", "conc", "tok_s", "tok/s", "phase"];
+    const WORDS: [&str; 9] = ["test", "avg_ts", "avg ts", "s_tg", "s_pp", "conc", "tok_s", "tok/s", "phase"];
     if text.len() > LONGEST || !WORDS.iter().any(|word| lower.contains(word)) {
         return None;
     }
@@ -122,9 +122,11 @@ pub fn header(text: &str, lower: &str) -> Option<(Kind, Grid)> {
         if grid.names.len() < 2 {
             return None;
         }
+        if let Some(grid) = llama_bench::csv_header(&grid) {
+            return Some((Kind::LlamaBenchCsv, grid));
+        }
         let kinds = [
-            (Kind::LlamaBenchCsv, llama_bench::is_csv_header as fn(&Grid) -> bool),
-            (Kind::Tests, test_name::is_header),
+            (Kind::Tests, test_name::is_header as fn(&Grid) -> bool),
             (Kind::Steps, llama_steps::is_header),
             (Kind::Matrix, inference_bench::is_matrix_header),
             (Kind::Prefill, inference_bench::is_prefill_header),
@@ -143,6 +145,15 @@ impl Kind {
             // Their readers take every column.
             Self::LlamaBenchCsv | Self::Own => |_, _| Holds::Result,
         }
+    }
+
+    /// Whether the row is of a test that the table has already.
+    pub fn repeats(self, grid: &Grid, row: &Row) -> bool {
+        const FARTHEST: usize = 256;
+        let places =
+            Vec::from_iter((0..grid.names.len()).filter(|column| self.columns()(grid, *column) == Holds::Place));
+        let is_same = |earlier: &Row| earlier.cells_at(&places) == row.cells_at(&places);
+        matches!(self, Self::Tests | Self::Steps) && grid.rows.iter().rev().take(FARTHEST).any(is_same)
     }
 
     /// Whether a line that is drawn like a row is one of this table's. Right under another row, it need not look right.

@@ -1,24 +1,24 @@
 //! Finds the tables and blocks in a text, line by line, each with what the lines around it say.
 
-use super::above::{self, Above, Fact};
+mod around;
+
+use super::above::{Above, Fact};
 use super::beside::Beside;
-use super::command::{self, Program};
+use super::command::Program;
 use super::found::Found;
 use super::grid::Grid;
 use super::line;
-use super::outline::{Mark, Markup, Outline};
+use super::outline::{Markup, Outline};
 use super::paragraph::Paragraph;
 use super::regions::Regions;
 use super::replies::Replies;
 use super::stream::Listener;
 use super::table::{Printout, Skipped};
-use super::tools::inference_bench::{self, Session, Titles};
-use super::tools::{self, Form, Item, Kind, llama_timings, serving};
+use super::tools::inference_bench::{Session, Titles};
+use super::tools::{self, Form, Item, Kind};
 use crate::formats::fault::GIT_CONFLICT;
 use crate::model::{holds_secret, human};
 
-/// A verbose log puts this many lines between two rows.
-const LONGEST_GAP: usize = 5000;
 const MOST_TABLE_MIB: usize = 32;
 const MOST_TABLE_LINES: usize = 100_000;
 
@@ -114,8 +114,12 @@ impl Scanner {
                 .filter(|above| above.has_own_typed_command())
                 .for_each(Above::forget_command);
         }
-        let is_unnamed = |item: &Item| matches!(item, Item::Block(Form::LlamaCli, found) if found.above.command(Program::LlamaCli).is_none());
-        self.items.retain(|item| !(self.has_other_timings && is_unnamed(item)));
+        self.items.retain(|item| match item {
+            Item::Block(Form::LlamaCli, found) if self.has_other_timings => {
+                found.above.command(Program::LlamaCli).is_some()
+            }
+            _ => true,
+        });
         let lines = human::count(MOST_TABLE_LINES as u64);
         let limit = format!("its tables pass the limit of {lines} lines or {MOST_TABLE_MIB} MiB a file. Split it");
         let conflict =
@@ -303,6 +307,12 @@ impl Scanner {
         let is_adjacent = open.gap == 0 && !self.follows_blank;
         let row = found.content.row(number, text).filter(|row| kind.claims(&found.content, row, is_adjacent));
         let Some(row) = row else { return false };
+        // After other lines, a test that comes again starts a table that has lost its header.
+        if open.gap > 0 && kind.repeats(&found.content, &row) {
+            let (kind, is_commented, header) = (*kind, open.is_commented, found.content.without_rows());
+            self.push_grid(number, is_commented, kind, header);
+            return self.continue_grid(number, text);
+        }
         // Some builds list their devices only when they load the model, after the header.
         if found.content.rows.is_empty() && !self.above.devices.is_empty() {
             found.above.devices = std::mem::take(&mut self.above.devices);
@@ -310,105 +320,5 @@ impl Scanner {
         found.content.rows.push(row);
         (open.gap, self.above_level) = (0, None);
         true
-    }
-
-    /// A line that is no part of a table or block.
-    fn other_line(&mut self, text: &str, bare: &str, lower: &str) {
-        let is_in_block = matches!(self.items.last(), Some(Item::Block(..)));
-        if let Some(open) = &mut self.open {
-            open.gap += 1;
-            if open.gap > if is_in_block { LONGEST_GAP / 100 } else { LONGEST_GAP } {
-                self.open = None;
-            }
-        }
-        self.has_other_timings = self.has_other_timings || llama_timings::is_of_another_program(lower);
-        if let Some((version, config)) =
-            line::after(bare, "LLM engine (v").and_then(|rest| rest.split_once(") with config: "))
-        {
-            self.above.set(Fact::VllmEngine, &format!("version={version}, {config}"));
-        }
-        let is_command = self.above.continue_command(bare);
-        let is_fact = is_command || self.note(bare, lower) || self.session.read(bare);
-        let mark = if is_fact { None } else { self.outline.read(text, self.is_indented) };
-        if is_command || (!is_fact && matches!(mark, None | Some(Mark::Prose))) {
-            self.outline.between.read(bare);
-        }
-        if !is_fact && command::is_prompt(bare) {
-            self.above = Above::default();
-        } else if !is_fact && self.above.has_own_typed_command() && command::is_failure(lower) {
-            self.above.forget_command();
-        }
-        self.replies.read(text, mark);
-        // In Markdown, a heading after such a command may be the owner's or the reply's. In plain text it is the reply's.
-        let is_in_reply =
-            [Program::LlamaCli, Program::MlxGenerate].into_iter().any(|program| self.above.command(program).is_some())
-                && self.above.has_own_typed_command();
-        let is_markdown = self.outline.markup == Markup::All;
-        if is_in_reply && is_markdown && matches!(mark, Some(Mark::Heading(..))) {
-            self.replies.forget_question();
-        }
-        if let Some(mark) = mark.filter(|_| is_markdown || !is_in_reply) {
-            let starts_paragraph = self.follows_blank || bare.ends_with(':');
-            self.pass(mark, mark != Mark::Prose || (starts_paragraph && !is_in_block));
-        }
-        if bare.starts_with(['╰', '└']) {
-            self.paragraph = Paragraph::default();
-        } else if mark == Some(Mark::Fence) {
-            self.paragraph.end();
-        } else if !line::is_rule(bare) && !inference_bench::is_wrapped_corner(bare) {
-            self.paragraph.add(bare);
-        }
-    }
-
-    /// Whether the line holds a fact about the table before or after it.
-    fn note(&mut self, text: &str, lower: &str) -> bool {
-        if let Some((fact, value)) = above::fact(text)
-            && let Some(Item::Grid(Kind::Tests, found)) = self.items.last_mut()
-            && matches!(fact, Fact::Build | Fact::BenchyDate | Fact::BenchyVersion)
-            && self.above_level.is_none()
-            && self.above.is_command_shared
-            && found.above.get(fact).is_none_or(|own| own == value)
-        {
-            found.above.set(fact, value);
-            self.open = None;
-            return true;
-        }
-        if let Some((fact, value)) = serving::pace(text, lower) {
-            self.above.set(fact, value);
-        } else if !self.above.read(text) {
-            return false;
-        }
-        if let Some(command) = self.above.new_command() {
-            // What follows `ollama run` is a prompt, and what comes before it may choose a server.
-            let settings = text.split("ollama run").next().unwrap_or(text).split(' ').filter(|word| word.contains('='));
-            let settings = settings.collect::<Vec<_>>().join(" ");
-            self.outline.between.read(if command.program == Program::Ollama { &settings } else { text });
-            self.replies.command(command, &self.outline);
-            self.open = None;
-        }
-        self.above_level = Some(self.outline.level());
-        true
-    }
-
-    /// Ends what a heading, a caption or a fence ends.
-    fn pass(&mut self, mark: Mark, ends_result: bool) {
-        let is_commented = self.open.as_ref().is_some_and(|open| open.is_commented);
-        if ends_result && !(is_commented && matches!(mark, Mark::Heading(1, _))) {
-            self.open = None;
-        }
-        let leaves_section = match (mark, self.above_level) {
-            (Mark::Heading(level, names), Some(own)) => names && level <= own,
-            (Mark::Fence | Mark::Prose, None) => {
-                self.above.forget_command();
-                false
-            }
-            (_, level) => level.is_none(),
-        };
-        if leaves_section {
-            (self.above, self.above_level) = (Above::default(), None);
-        }
-        if matches!(mark, Mark::Heading(_, true)) {
-            self.session = Session::default();
-        }
     }
 }
