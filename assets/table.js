@@ -39,7 +39,7 @@
         const first = { isBest: node.matches(".best"), distance: one("i", node)?.textContent ?? "", bar: node.style.getPropertyValue("--bar") };
         return { node, column: columns[index], run: one("[data-run]", node) ? runs++ : -1, value, contest, noise, first };
       });
-      const texts = all("th, .text, :is(.fail, .warn, .skip) b, td:not(.winner) small", node).map((part) => part.textContent);
+      const texts = all("th, .text, .fail, .warn, .skip, td:not(.winner) small", node).map((part) => part.textContent);
       return { node, name: one("th", node).textContent ?? "", words: wordsOf(texts.join(" ")), cells };
     });
     return { corner, columns, rows, filters: /** @type {TableFilter[]} */ (dataIn(one("script", box))) };

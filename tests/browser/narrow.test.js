@@ -3,9 +3,12 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { shapes } from "./shapes.js";
-import { PHONE, build, fromDisk, visit } from "./support.js";
+import { PHONE, build, cell, fromDisk, result, visit } from "./support.js";
 
-const site = process.env.SITE ?? build(shapes());
+const results = shapes();
+const slow = [1, 2, 4, 8, 16].map((load) => cell(131072, load, 0.04 * load, { tbt_ms: 98765.4, ttft_ms: 87654321, power_w: 1234567.8 }));
+fs.writeFileSync(`${results}/slow.json`, JSON.stringify(result("slow", slow, { hardware: { price_per_hour: 98 } })));
+const site = build(results);
 const base = fromDisk(site);
 
 /** Short words that are broken over two lines, and text that is wider than its tile or card. Runs in the page. */

@@ -132,7 +132,14 @@ impl Chart {
     /// `assets/chart.css` shows the one that fits.
     fn sizes(&self) -> impl Iterator<Item = Drawing> {
         let widths = if matches!(self.marks, Marks::Points(..)) { &[1040, 520, 320][..] } else { &[520, 320] };
-        widths.iter().map(|width| self.at_width(*width))
+        widths.iter().map(|width| {
+            let mut drawing = self.at_width(*width);
+            // So many points are too close to hit in a small chart, and their words would double the page.
+            if *width < 1040 && matches!(self.marks, Marks::Points(..)) && drawing.markers.len() > 60 {
+                drawing.markers.iter_mut().for_each(|it| (it.tooltip, it.link) = (String::new(), None));
+            }
+            drawing
+        })
     }
 }
 

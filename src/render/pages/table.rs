@@ -64,16 +64,19 @@ impl View<'_> {
     fn folded(&self, row: &Row) -> Option<String> {
         let texts = self.cells(row).filter(|(_, column)| matches!(column.kind, Kind::Text | Kind::Number));
         let texts = texts.map(|(tile, _)| tile).filter(|tile| tile.main != crate::model::human::MISSING);
-        let texts: Vec<String> = texts.map(|tile| Vec::from_iter(tile.lines()).join(" ")).collect();
+        let texts: Vec<String> = texts.map(|tile| match tile.mark.is_empty() {
+true => tile.main.to_string(),
+false => format!("{} ({})", tile.main, tile.mark),
+}).collect();
         Some(texts.join(" · ")).filter(|text| !text.is_empty())
     }
 
-    /// The value, and in a contest its number and the noise.
+    /// The value, and in a contest its number and the noise. Digits are a fifth of a large page.
     fn data(figure: &Figure) -> String {
         let short = |number: f64, digits: usize| format!("{number:.digits$e}").parse().unwrap_or(number);
         match figure.contest {
-            Some(contest) => format!("{} {contest} {}", short(figure.value, 5), short(figure.noise.unwrap_or(0.0), 2)),
-            None => short(figure.value, 5).to_string(),
+            Some(contest) => format!("{} {contest} {}", short(figure.value, 4), short(figure.noise.unwrap_or(0.0), 2)),
+            None => short(figure.value, (figure.value.log10() as usize + 1).max(2)).to_string(),
         }
     }
 

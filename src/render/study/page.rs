@@ -8,7 +8,7 @@ use super::shelf::{Shelf, Shelved};
 use super::switches::{self, Switch};
 use super::view::{Tab, View};
 use super::words::Words;
-use crate::model::human;
+use crate::model::{human, key};
 use crate::render::chart::Chart;
 use crate::render::markdown::{self, Html};
 use crate::render::pages::share::Share;
@@ -33,6 +33,8 @@ struct Panel<'a> {
     switches: Vec<Switch>,
     table: Html,
     charts: &'a [Chart],
+    /// The name of a winner, and how it was launched.
+    command: Option<(String, String)>,
     suffix: String,
     share: Share,
 }
@@ -55,7 +57,7 @@ pub fn page(
     let answer = view.tabs.first().map(|tab| tab.answer.text()).unwrap_or_default();
     let frame = Frame::new(site, format!("studies/{}/", shelved.slug), view.heading(), answer);
     let mut panels = Vec::new();
-    for (((tab, charts), switches), files) in view.tabs.iter().zip(charts).zip(switches::all(words)).zip(files) {
+    for (place, ((tab, switches), files)) in view.tabs.iter().zip(switches::all(words)).zip(files).enumerate() {
         let TabFiles { suffix, frame_height } = files;
         let only = if suffix.is_empty() { String::new() } else { format!(" tab={}", tab.slug) };
         let marker = format!("{} study={}{only}", site.results, shelved.slug);
@@ -65,7 +67,8 @@ pub fn page(
             tab,
             switches,
             table: table::html(&tab.table, "", frame.root())?,
-            charts,
+            charts: &charts[place],
+            command: winning_command(words, place),
             share: Share { anchor: format!("embed{suffix}"), ..share },
             suffix,
         });
@@ -78,6 +81,18 @@ pub fn page(
         common: notes::common(words),
         notes: view.own_notes.as_ref().map(|notes| markdown::to_html(notes, HeadingLevel::H3)),
     })
+}
+
+/// `None` unless all the figures of the tab's first leader come from one command.
+fn winning_command(words: &Words, tab: usize) -> Option<(String, String)> {
+    let (table, verdicts) = &words.study.tables[tab];
+    let standing = verdicts.standings.first()?;
+    let leader = standing.ranks.first().filter(|rank| rank.leads)?;
+    let own = standing.contests.iter().flatten().filter(|entrant| entrant.place == leader.place);
+    let runs = own.map(|entrant| words.space().sources[table.slots[&entrant.slot].entry.run()].run);
+    let mut commands = runs.map(|run| run.setup.text(key::LAUNCH_COMMAND));
+    let command = commands.next()?.filter(|first| commands.all(|other| other == Some(*first)))?;
+    Some((words.name(&words.study.competing().1, &leader.place), command.to_string()))
 }
 
 /// A study in brief, which outlives the runs that it was made from.

@@ -152,3 +152,58 @@ fn badges_of_one_model_keep_the_part_that_differs() {
         assert!(name.starts_with("Finch3_5") && name.ends_with(&format!("{weights} · mtp {mtp}")), "{name}");
     }
 }
+
+#[test]
+fn a_note_stands_only_under_the_tabs_that_it_is_about() {
+    let project = backends();
+    let failed = json!({ "phase": "decode", "context_tokens": 0, "concurrency": 8, "status": "failed", "reason": "no" });
+    add(&project, "wren-cuda", json!({ "model": "wren", "backend": "cuda", "gpu": "L40S" }), &[decode(0, 1, 9.0), failed]);
+    let page = built(&project, TABBED);
+    assert!(page.text("#tab-8-requests .legend").contains("Failed"));
+    assert!(!page.text("#tab-1-request .legend").contains("Failed"));
+}
+
+#[test]
+fn a_study_gives_the_command_of_its_winner() {
+    let project = Project::new();
+    for (batch, total) in [(256, 80.0), (512, 100.0)] {
+        let params = json!({ "model": "finch", "batch": batch, "launch_command": format!("serve -b {batch}") });
+        add(&project, &format!("b{batch}"), params, &[decode(0, 1, total)]);
+    }
+    let page = built(&project, "[[study]]\nname = 'B'\nrows = ['batch']");
+    assert_eq!(page.rows(".command .code"), ["batch 512 | serve -b 512"]);
+}
+
+/// Of a page up to its list of runs.
+fn gzipped_kilobytes(project: &Project, page: &str) -> f64 {
+    let html = project.read(page);
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    std::io::Write::write_all(&mut gzip, html.split("id=\"tools\"").next().unwrap().as_bytes()).unwrap();
+    gzip.finish().unwrap().len() as f64 / 1e3
+}
+
+#[test]
+fn pages_of_100_models_and_of_200_setups_stay_under_40_kb() {
+    let (models, setups) = (Project::new(), Project::new());
+    let mut seed = 1_u64;
+    let mut cells = || {
+        [("decode", 0, 60.0), ("decode", 32768, 40.0), ("prefill", 512, 1500.0), ("prefill", 32768, 500.0)].map(|test| {
+            seed = seed * 48271 % 0x7fff_ffff;
+            let total = test.2 * (0.2 + (seed % 100_000) as f64 / 50_000.0);
+            with(noisy(total, total * (seed % 293) as f64 / 1e4), json!({ "phase": test.0, "context_tokens": test.1 }))
+        })
+    };
+    for number in 0..200 {
+        let (size, (weights, bytes)) = (number / 2 + 1, [("Q4_K_M", 0.6), ("Q8_0", 1.06)][number % 2]);
+        let model = format!("{}-{size}B-Instruct-{weights}", ["Finch3", "Heron-2.5", "wren-4"][size % 3]);
+        add(&models, &model, json!({ "model": model, "gpu": "L40S", "weights_gb": size as f64 * bytes }), &cells());
+        let params = json!({ "model": format!("Finch-{weights}"), "backend": format!("rocm-7.{}", size % 10), "batch": size / 10 });
+        add(&setups, &format!("finch-{weights}-rocm-7.{}-b{}", size % 10, size / 10), params, &cells());
+    }
+    for (project, page) in [(models, "site/index.html"), (setups, "site/models/finch/index.html")] {
+        project.run(&["build"]).exits(0);
+        assert_eq!(Page::parse(&project.read(page)).texts("table.study tbody tr").len(), 200);
+        let size = gzipped_kilobytes(&project, page);
+        assert!(size <= 40.0, "{page} has {size} KB");
+    }
+}
