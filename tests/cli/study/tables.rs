@@ -88,7 +88,7 @@ fn parameters_become_columns_and_the_foot_of_a_scatter_chart() {
     );
     let points = page.texts(".w1040 title");
     assert_eq!(points.len(), 7);
-    assert!(points.contains(&"finch (rocm): 93.0 at Weights 4.5 GB".into()), "{points:?}");
+    assert!(points.contains(&"finch · rocm: 93.0 at Weights 4.5 GB".into()), "{points:?}");
     assert!(project.read("site/studies/b/chart.svg").contains("against Weights"));
 
     study(&project, "--rows model --show weigths_gb").exits(2).says("did you mean `weights_gb`?");
