@@ -135,7 +135,7 @@
     const search = /** @type {HTMLInputElement} */ (make("input", { type: "search", placeholder: "Search rows", "aria-label": "Search rows", autocomplete: "off" }));
     search.addEventListener("input", () => choose({ [Q]: [search.value] }, true));
     const selects = filters.map((filter) => {
-      const options = [["", `${filter.name}: any`], ...choicesOf(filter)].map(([value, text]) => new Option(text, value));
+      const options = [["", "any"], ...choicesOf(filter)].map(([value, text]) => new Option(`${filter.name}: ${text}`, value));
       const select = /** @type {HTMLSelectElement} */ (make("select", { name: named(`where.${filter.key}`), "aria-label": filter.name }, ...options));
       select.addEventListener("change", () => choose({ [select.name]: [select.value] }));
       return select;
@@ -151,9 +151,8 @@
       choose(Object.fromEntries([Q, HIDE, ...selects.map((select) => select.name)].map((name) => [name, []])));
       search.focus();
     });
-    const more = selects.slice(FILTERS_IN_VIEW).map((select) => make("label", {}, select.ariaLabel ?? "", select));
     const hiding = ticks.length > 1 ? ticks.map((tick) => make("label", {}, tick, tick.value)) : [];
-    const controls = make("div", { class: "table-tools screen" }, search, ...selects.slice(0, FILTERS_IN_VIEW), ...menu("More filters", more), ...menu("Columns", hiding));
+    const controls = make("div", { class: "table-tools screen" }, search, ...selects.slice(0, FILTERS_IN_VIEW), ...menu("More filters", selects.slice(FILTERS_IN_VIEW)), ...menu("Columns", hiding));
     box.prepend(controls, make("p", { class: "note shown" }, status, " ", reset));
 
     const heads = [corner, ...columns.map((column) => column.node)];
@@ -175,7 +174,7 @@
       ticks.forEach((tick) => (tick.checked = !asked.getAll(HIDE).includes(tick.value)));
       const chosen = selects.flatMap((select, index) => {
         const choice = asked.get(select.name) ?? "";
-        if (![...select.options].some((option) => option.value === choice)) select.add(new Option(choice, choice));
+        if (![...select.options].some((option) => option.value === choice)) select.add(new Option(`${select.ariaLabel}: ${choice}`, choice));
         select.value = choice;
         select.classList.toggle("chosen", choice !== "");
         return choice ? [{ filter: filters[index], choice }] : [];

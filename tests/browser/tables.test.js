@@ -130,10 +130,10 @@ for (const [name, options] of Object.entries(BROWSERS)) describe(name, () => {
     assert.deepEqual(await shown(page, "tbody th"), ["finch-20b", "heron"]);
     await back(page);
     await press(page, "summary", "More filters");
-    await page.select("[name='where.flash']", "false");
+    await page.select("[name='where.flash']", "off");
     assert.deepEqual(await shown(page, "tbody .winner"), ["rocm +1 tied", "vulkan", "rocm"]);
     assert.deepEqual(await shown(page, "thead .figure"), ["rocm", "vulkan"]);
-    await page.select("[name='where.flash']", "true");
+    await page.select("[name='where.flash']", "on");
     assert.deepEqual(await shown(page, "tbody .winner"), ["cuda no rival", "cuda no rival", "cuda no rival", "rocm"]);
   });
 

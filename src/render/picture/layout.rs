@@ -6,7 +6,7 @@ use super::drawing::{Anchor, Drawing, Rectangle};
 use super::palette::Paint;
 use crate::render::sheet::fold::{self, AXIS_NAME, COLUMN, COLUMN_HEAD, Folding, LIST_FIELD, ROW_LABEL};
 use crate::render::sheet::font::Font;
-use crate::render::sheet::{List, Note, Sheet, Table, Tile, Tone, cautions, legend};
+use crate::render::sheet::{Kind, List, Note, Sheet, Table, Tile, Tone, cautions, legend};
 
 const MARGIN: i32 = 16;
 const GAP: i32 = 3;
@@ -108,8 +108,9 @@ impl Layout {
     fn column_heads(&mut self, table: &Table, folding: &Folding, band: &Range<usize>) {
         let left = MARGIN + folding.label_width;
         self.drawing.height += 6;
-        if !table.column_axis.is_empty() {
-            let middle = left + folding.tile_width * band.len() as i32 / 2;
+        if !table.column_axis.is_empty() && folding.heads(table, band).iter().any(|it| it.kind == Kind::Figure) {
+            let texts = folding.heads(table, band).iter().take_while(|column| column.kind != Kind::Figure).count();
+            let middle = left + folding.tile_width * (texts + band.len()) as i32 / 2;
             let place = (middle, baseline(self.drawing.height, AXIS_NAME));
             self.drawing.text(place, Anchor::Middle, &table.column_axis, AXIS_NAME, Paint::Soft);
             self.drawing.height += AXIS_NAME.line() + GAP;

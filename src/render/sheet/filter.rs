@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Table;
 use crate::analysis::study::Source;
-use crate::model::{Param, Role, Value};
+use crate::model::{Meaning, Param, Role, Value};
 
 /// A longer value is no choice in a menu.
 const LONGEST_VALUE: usize = 80;
@@ -68,9 +68,10 @@ impl Table {
         }
         let filters = keys.into_iter().filter_map(|(key, (param, values))| {
             let unit = size_unit(key);
-            let show = |value: &Value| match value.number().filter(|_| unit.is_some()) {
-                Some(size) => size.to_string(),
-                None => {
+            let show = |value: &Value| match value.meaning() {
+                Meaning::Number(size) if unit.is_some() => size.to_string(),
+                Meaning::Flag(flag) => if flag { "on" } else { "off" }.into(),
+                _ => {
                     let mut param = param.clone();
                     param.value = value.clone();
                     param.shown()

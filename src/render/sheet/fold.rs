@@ -50,7 +50,10 @@ impl Folding {
 
         let labels = table.rows.iter().map(|row| ROW_LABEL.width(&row.label));
         let spare = width.saturating_sub(roomy.saturating_mul(count as i32));
-        let label_width = (labels.fold(AXIS_NAME.width(&table.row_axis), i32::max) + 6).min(spare.max(160));
+        // Names wrap a little more if that saves a fold.
+        let unfolded = width.saturating_sub(least(true).saturating_mul(count as i32));
+        let narrowest = if unfolded >= 110 { unfolded.min(160) } else { 160 };
+        let label_width = (labels.fold(AXIS_NAME.width(&table.row_axis), i32::max) + 6).min(spare.max(narrowest));
         let room = width - label_width;
         let most = if roomy <= room / count as i32 { count } else { (room / least(true)).max(1) as usize };
         let in_a_band = count.div_ceil(count.div_ceil(most));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::{Words, figure, opening};
 use crate::analysis::study::{Axis, Level, Place, Slot, Table};
-use crate::model::{Better, Phase, human};
+use crate::model::{Better, Phase, human, key};
 use crate::render::chart::{self, COLOURS, Chart, Marks, Plot, Point, Series};
 
 const MOST_CHARTS: usize = 4;
@@ -62,6 +62,8 @@ fn scatter(words: &Words, slots: &[&Slot], against: Axis) -> Option<Chart> {
         }));
     }
     let x = chart::Axis::fitting(Series::points(&series).map(|point| point.x))?.named(words.axis(against));
+    let is_size = key::known(space.key(against)).is_some_and(|known| known.kind == key::Kind::Gigabytes);
+    let x = if is_size { x.in_unit("GB") } else { x };
     let y = chart::Axis::fitting(Series::heights(&series))?;
     let names = rivals.iter().filter(|_| is_coloured).map(|rival| words.name(&columns, rival)).collect();
     let remarks = [

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::apart::{Label, Naming, shortened};
+use crate::analysis::lineup::Test;
 use crate::analysis::study::*;
-use crate::model::{Load, Metric, Phase, Value, engine, human, key};
-use crate::render::labels::Labels;
+use crate::model::{Load, Metric, Phase, Tokens, Value, engine, human, key};
+use crate::render::labels::{Labels, prompt};
 
 /// The labels of all places on some axes, with or without the names of their keys.
 type Named = BTreeMap<(Vec<Axis>, bool), BTreeMap<Place, Label>>;
@@ -14,6 +15,8 @@ type Named = BTreeMap<(Vec<Axis>, bool), BTreeMap<Place, Label>>;
 pub struct Words<'s, 'a> {
     pub study: &'s Study<'a>,
     contexts: Labels,
+    /// The contexts at which every figure is of one prompt on top of an earlier one, with their names.
+    prompts: BTreeMap<Tokens, String>,
     /// A label depends on the others beside it, so all are made when the first is asked for.
     named: RefCell<Named>,
 }
@@ -21,7 +24,17 @@ pub struct Words<'s, 'a> {
 impl<'s, 'a> Words<'s, 'a> {
     pub fn of(study: &'s Study<'a>) -> Self {
         let contexts = Labels::of_contexts(study.slots().filter_map(|slot| slot.entry.at.context));
-        Self { study, contexts, named: RefCell::default() }
+        let mut tests = BTreeMap::<Tokens, BTreeSet<Option<String>>>::new();
+        for entry in study.slots().map(|slot| &slot.entry) {
+            let test = Test::of(entry.cell.at, &study.space.sources[entry.run()].run.setup);
+            // A test that failed may not say what it timed.
+            if let Some(row) = entry.at.context.filter(|_| test.depth.is_some() || entry.cell.is_valid()) {
+                tests.entry(row).or_default().insert(test.depth.map(|_| prompt(test)));
+            }
+        }
+        tests.retain(|_, names| names.len() == 1);
+        let prompts = tests.into_iter().filter_map(|(row, mut names)| Some((row, names.pop_first()??))).collect();
+        Self { study, contexts, prompts, named: RefCell::default() }
     }
 
     pub fn space(&self) -> &Space<'a> {
@@ -69,6 +82,7 @@ impl<'s, 'a> Words<'s, 'a> {
         let context = if let Level::Context(row) = level { Some(row) } else { None };
         match level {
             Level::Phase(phase) => phase.label().into(),
+            Level::Context(row) if self.prompts.contains_key(&row) => self.prompts[&row].clone(),
             Level::Load(load) if is_bare => load.label(),
             Level::Load(load) => load.phrase(),
             _ if is_bare || axis != CONTEXT => self.contexts.context(context).into(),

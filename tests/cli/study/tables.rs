@@ -118,9 +118,22 @@ fn a_head_names_the_phase_where_the_columns_differ_in_it() {
     let project = Project::new();
     let end_to_end = with(decode(0, 1, 70.0), json!({ "phase": "end_to_end" }));
     add(&project, "a", json!({ "model": "finch", "engine": "llama.cpp" }), &[decode(0, 1, 90.0)]);
-    add(&project, "b", json!({ "model": "finch", "engine": "vllm" }), &[end_to_end]);
+    add(&project, "b", json!({ "model": "heron", "engine": "vllm" }), &[end_to_end]);
     let page = built(&project, "[[study]]\nname = 'B'\nrows = ['model']\ncolumns = ['engine']");
     assert_eq!(page.texts("thead .figure"), ["llama.cpp sustained decode", "vllm end to end"]);
+}
+
+#[test]
+fn a_prompt_at_a_depth_is_called_so_and_goes_with_decode_at_that_depth() {
+    let project = Project::new();
+    let rows = ["pp512", "tg128", "pp2048 @ d32768", "tg128 @ d32768"].map(|test| format!("| finch 7B Q4_0 | 3.56 GiB | 6.74 B | CUDA | 99 | {test} | 50.00 ± 0.10 |\n"));
+    let head = "| model | size | params | backend | ngl | test | t/s |\n| --- | --: | --: | --- | --: | --: | --: |\n";
+    project.write("results/finch.md", head.to_owned() + &rows.concat());
+    let page = built(&project, "[[study]]\nname = 'B'\nrows = ['model']\ntabs = ['phase', 'context']");
+    let tab = "#tab-prefill-2k-on-top-of-32k";
+    assert_eq!(page.texts(&format!("{tab} [aria-current]")), ["Prefill", "2K on top of 32K"]);
+    assert!(page.has(&format!("{tab} .keys a[href='#tab-decode-32k-context']")));
+    assert!(page.has(&format!("#tab-decode-32k-context .keys a[href='{tab}']")));
 }
 
 #[test]
