@@ -215,7 +215,7 @@
     redraws.push(() => {
       const asked = query();
       const own = JSON.stringify([...asked].filter(([name]) => [Q, HIDE, SORT, ORDER].includes(name) || name.startsWith(named("where."))));
-      if (own === drawn || !box.checkVisibility()) return;
+      if (own === drawn) return;
       drawn = own;
       const { shown, keptRows, keptColumns } = narrow(asked);
       contests.forEach((contest) => judge(contest, shown, "base" in box.dataset));
@@ -257,12 +257,10 @@
 
   all(".table:not([data-cut])").filter((box) => all("tbody td", box).length > 2).forEach(enhance);
   redraw();
-  for (const type of ["popstate", "hashchange"]) {
-    addEventListener(type, () => {
-      isTyping = false;
-      redraw();
-    });
-  }
+  addEventListener("popstate", () => {
+    isTyping = false;
+    redraw();
+  });
   // An open menu closes with Escape, or when the reader turns to something else.
   addEventListener("click", ({ target }) => all(".menu[open]").forEach((open) => open.contains(/** @type {Node} */ (target)) || open.removeAttribute("open")));
   addEventListener("keydown", ({ key }) => {

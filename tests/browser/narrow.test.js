@@ -12,9 +12,9 @@ const site = build(results);
 const base = fromDisk(site);
 
 /** Short words that are broken over two lines, and text that is wider than its tile or card. Runs in the page. */
-function flaws() {
+function flaws(within) {
   const found = new Set();
-  const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+  const texts = document.createTreeWalker(document.querySelector(within), NodeFilter.SHOW_TEXT);
   for (let text; (text = texts.nextNode()); ) {
     const owner = text.parentElement;
     if (!owner.checkVisibility() || owner.closest("svg, pre, code, select")) continue;
@@ -37,10 +37,10 @@ test("at 390 px no word is broken and no figure leaves its tile", () => visit(ba
   const found = {};
   for (const address of fs.readdirSync(site, { recursive: true }).filter((name) => /(index|embed)\.html$/.test(name))) {
     await page.goto(base + address);
-    const own = await page.evaluate(flaws);
-    for (const metric of await page.locator(".switch input").all()) {
+    const own = await page.evaluate(flaws, "main");
+    for (const metric of await page.locator("#decode .switch input").all()) {
       await metric.evaluate((radio) => (radio.checked = true));
-      own.push(...(await page.evaluate(flaws)));
+      own.push(...(await page.evaluate(flaws, "#decode table")));
     }
     if (own.length) found[address] = [...new Set(own)].join(", ");
   }

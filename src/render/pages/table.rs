@@ -64,10 +64,12 @@ impl View<'_> {
     fn folded(&self, row: &Row) -> Option<String> {
         let texts = self.cells(row).filter(|(_, column)| matches!(column.kind, Kind::Text | Kind::Number));
         let texts = texts.map(|(tile, _)| tile).filter(|tile| tile.main != crate::model::human::MISSING);
-        let texts: Vec<String> = texts.map(|tile| match tile.mark.is_empty() {
-true => tile.main.to_string(),
-false => format!("{} ({})", tile.main, tile.mark),
-}).collect();
+        let texts: Vec<String> = texts
+            .map(|tile| match tile.mark.is_empty() {
+                true => tile.main.to_string(),
+                false => format!("{} ({})", tile.main, tile.mark),
+            })
+            .collect();
         Some(texts.join(" · ")).filter(|text| !text.is_empty())
     }
 

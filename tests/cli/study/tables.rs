@@ -126,7 +126,8 @@ fn a_head_names_the_phase_where_the_columns_differ_in_it() {
 #[test]
 fn a_prompt_at_a_depth_is_called_so_and_goes_with_decode_at_that_depth() {
     let project = Project::new();
-    let rows = ["pp512", "tg128", "pp2048 @ d32768", "tg128 @ d32768"].map(|test| format!("| finch 7B Q4_0 | 3.56 GiB | 6.74 B | CUDA | 99 | {test} | 50.00 ± 0.10 |\n"));
+    let rows = ["pp512", "tg128", "pp2048 @ d32768", "tg128 @ d32768"]
+        .map(|test| format!("| finch 7B Q4_0 | 3.56 GiB | 6.74 B | CUDA | 99 | {test} | 50.00 ± 0.10 |\n"));
     let head = "| model | size | params | backend | ngl | test | t/s |\n| --- | --: | --: | --- | --: | --: | --: |\n";
     project.write("results/finch.md", head.to_owned() + &rows.concat());
     let page = built(&project, "[[study]]\nname = 'B'\nrows = ['model']\ntabs = ['phase', 'context']");
@@ -169,8 +170,14 @@ fn badges_of_one_model_keep_the_part_that_differs() {
 #[test]
 fn a_note_stands_only_under_the_tabs_that_it_is_about() {
     let project = backends();
-    let failed = json!({ "phase": "decode", "context_tokens": 0, "concurrency": 8, "status": "failed", "reason": "no" });
-    add(&project, "wren-cuda", json!({ "model": "wren", "backend": "cuda", "gpu": "L40S" }), &[decode(0, 1, 9.0), failed]);
+    let failed =
+        json!({ "phase": "decode", "context_tokens": 0, "concurrency": 8, "status": "failed", "reason": "no" });
+    add(
+        &project,
+        "wren-cuda",
+        json!({ "model": "wren", "backend": "cuda", "gpu": "L40S" }),
+        &[decode(0, 1, 9.0), failed],
+    );
     let page = built(&project, TABBED);
     assert!(page.text("#tab-8-requests .legend").contains("Failed"));
     assert!(!page.text("#tab-1-request .legend").contains("Failed"));
@@ -200,11 +207,16 @@ fn pages_of_100_models_and_of_200_setups_stay_under_40_kb() {
     let (models, setups) = (Project::new(), Project::new());
     let mut seed = 1_u64;
     let mut cells = || {
-        [("decode", 0, 60.0), ("decode", 32768, 40.0), ("prefill", 512, 1500.0), ("prefill", 32768, 500.0)].map(|test| {
-            seed = seed * 48271 % 0x7fff_ffff;
-            let total = test.2 * (0.2 + (seed % 100_000) as f64 / 50_000.0);
-            with(noisy(total, total * (seed % 293) as f64 / 1e4), json!({ "phase": test.0, "context_tokens": test.1 }))
-        })
+        [("decode", 0, 60.0), ("decode", 32768, 40.0), ("prefill", 512, 1500.0), ("prefill", 32768, 500.0)].map(
+            |test| {
+                seed = seed * 48271 % 0x7fff_ffff;
+                let total = test.2 * (0.2 + (seed % 100_000) as f64 / 50_000.0);
+                with(
+                    noisy(total, total * (seed % 293) as f64 / 1e4),
+                    json!({ "phase": test.0, "context_tokens": test.1 }),
+                )
+            },
+        )
     };
     for number in 0..200 {
         let (size, (weights, bytes)) = (number / 2 + 1, [("Q4_K_M", 0.6), ("Q8_0", 1.06)][number % 2]);
