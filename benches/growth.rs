@@ -16,17 +16,55 @@ struct Case {
     write: fn(&Path, usize),
     args: &'static [&'static str],
     exit_code: i32,
+    most: f64,
 }
 
 const EMBED: &[&str] = &["embed", "--check", "page.md"];
+const BUILD: &[&str] = &["build", "--strict"];
 const SHOW: &[&str] = &["show", "results", "--format", "csv"];
 
-const CASES: [Case; 5] = [
-    Case { name: "markers into one folder, by file", count: 300, write: markers_by_file, args: EMBED, exit_code: 1 },
-    Case { name: "markers into one folder, by run", count: 300, write: markers_by_run, args: EMBED, exit_code: 1 },
-    Case { name: "markers before an indented one", count: 400, write: indented_marker, args: EMBED, exit_code: 2 },
-    Case { name: "secrets on one line of notes", count: 4_000, write: secrets_on_one_line, args: SHOW, exit_code: 0 },
-    Case { name: "linked folders", count: 500, write: linked_folders, args: SHOW, exit_code: 0 },
+const CASES: [Case; 6] = [
+    Case {
+        name: "markers into one folder, by file",
+        count: 300,
+        write: markers_by_file,
+        args: EMBED,
+        exit_code: 1,
+        most: MOST,
+    },
+    Case {
+        name: "markers into one folder, by run",
+        count: 300,
+        write: markers_by_run,
+        args: EMBED,
+        exit_code: 1,
+        most: MOST,
+    },
+    Case {
+        name: "markers before an indented one",
+        count: 400,
+        write: indented_marker,
+        args: EMBED,
+        exit_code: 2,
+        most: MOST,
+    },
+    Case {
+        name: "secrets on one line of notes",
+        count: 4_000,
+        write: secrets_on_one_line,
+        args: SHOW,
+        exit_code: 0,
+        most: MOST,
+    },
+    Case { name: "linked folders", count: 500, write: linked_folders, args: SHOW, exit_code: 0, most: MOST },
+    Case {
+        name: "mapped rows, and a tenth of facts",
+        count: 1_000,
+        write: mapped_rows,
+        args: BUILD,
+        exit_code: 0,
+        most: 12.0,
+    },
 ];
 
 fn main() -> ExitCode {
@@ -34,12 +72,13 @@ fn main() -> ExitCode {
     for case in CASES {
         let [small, large] = [case.count, case.count * 10].map(|count| measure(&case, count));
         let growth = large / small;
-        has_missed |= growth > MOST;
+        has_missed |= growth > case.most;
         println!(
-            "{:34} {:6}: {small:7.1} ms   ten times: {large:8.1} ms   grows {growth:5.1}, at most {MOST}   {}",
+            "{:34} {:6}: {small:7.1} ms   ten times: {large:8.1} ms   grows {growth:5.1}, at most {}   {}",
             case.name,
             case.count,
-            if growth > MOST { "MISSED" } else { "met" }
+            case.most,
+            if growth > case.most { "MISSED" } else { "met" }
         );
     }
     ExitCode::from(u8::from(has_missed))
@@ -55,6 +94,7 @@ fn measure(case: &Case, count: usize) -> f64 {
     while cpu_of_children() - start < 700.0 {
         let output = Command::new(&binary).args(case.args).current_dir(folder.path()).output().unwrap();
         assert_eq!(output.status.code(), Some(case.exit_code), "{}", String::from_utf8_lossy(&output.stderr));
+        let _ = fs::remove_dir_all(folder.path().join("site"));
         rounds += 1.0;
     }
     (cpu_of_children() - start) / rounds
@@ -116,5 +156,33 @@ fn linked_folders(folder: &Path, count: usize) {
         write_result(&target.join("a.json"), number);
         #[cfg(unix)]
         std::os::unix::fs::symlink(&target, folder.join(format!("results/{number}"))).unwrap();
+    }
+}
+
+/// Each run has ten rows, and one row of facts.
+fn mapped_rows(folder: &Path, count: usize) {
+    const SETTINGS: &str = r#"
+        [[read]]
+        files = "speeds.csv"
+        params = { model = "{model}", quantization = "{quant}", gpu = "RTX 4090" }
+        decode = { context = "{depth}", concurrency = "{users}", total = "{tps}", ttft = "{wait} s" }
+        [[read]]
+        files = "quality.csv"
+        match = ["base_model", "quantization"]
+        params = { base_model = "{model}", quantization = "{quant}", score = "{score}" }
+    "#;
+    let (mut speeds, mut scores) =
+        (String::from("model,quant,depth,users,tps,wait\n"), String::from("model,quant,score\n"));
+    for run in 0..count / 10 {
+        let weights = format!("Wren{}-8B,{}", run / 4, ["Q2_K", "Q4_0", "Q6_K", "Q8_0"][run % 4]);
+        speeds.extend(
+            (0..10)
+                .map(|cell| format!("{weights},{},{},{}.5,0.2\n", cell / 5 * 4096, 1 << (cell % 5), 40 + run + cell)),
+        );
+        scores += &format!("{weights},{}\n", run % 97);
+    }
+    fs::create_dir(folder.join("results")).unwrap();
+    for (name, content) in [("speedmatrix.toml", SETTINGS), ("speeds.csv", &speeds), ("quality.csv", &scores)] {
+        fs::write(folder.join("results").join(name), content).unwrap();
     }
 }

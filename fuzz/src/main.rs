@@ -23,11 +23,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     match PARSER.as_str() {
         "results" => results(bytes),
         "printed" => printed(bytes),
+        "mapped" => mapped(bytes),
         "events" => events(bytes),
         "metrics" => metrics(&text()),
         "words" => words(&text()),
         "markers" => markers(&text()),
-        _ => panic!("set PARSER to results, printed, events, metrics, words or markers"),
+        _ => panic!("set PARSER to results, printed, mapped, events, metrics, words or markers"),
     }
 });
 
@@ -65,6 +66,22 @@ fn tables(printout: formats::printed::Printout) {
     }
 }
 
+/// A mapping, an empty line, and a file. What they give can be written and read again.
+fn mapped(bytes: &[u8]) {
+    use formats::mapped::{Mapping, Shape};
+    let (settings, file) = bytes.split_at(memchr::memmem::find(bytes, b"\n\n").unwrap_or(0));
+    Shape::of(&String::from_utf8_lossy(file), "a");
+    let settings = String::from_utf8_lossy(settings);
+    let Ok(table) = toml::de::DeTable::parse(&settings) else { return };
+    let Ok(mapping) = Mapping::of(&toml::Spanned::new(0..0, toml::de::DeValue::Table(table.into_inner()))) else {
+        return;
+    };
+    for part in formats::mapped::read(file.into(), "a", &[&mapping]).unwrap_or_default().parts {
+        let again = formats::read_bytes(formats::to_json(&part.run).into(), "").expect("our own output is readable");
+        assert_eq!(again.parts[0].run.measurements.len(), part.run.measurements.len());
+    }
+}
+
 /// How the bytes are split does not matter.
 fn events(bytes: &[u8]) {
     let read = |size: usize| {
@@ -96,6 +113,8 @@ fn words(text: &str) {
     setup.launch_flags().for_each(drop);
     model::holds_secret(text);
     Text::message(text);
+    Text::markdown(text);
+    ["model", "host", model::REQUEST_FIELDS].iter().for_each(|key| drop(Text::new(text).as_recorded(key)));
     let redacted = Text::block(&format!("{text}\n\nserve --api-key {KEY}"));
     assert!(text.contains("Zq9") || !redacted.is_some_and(|redacted| redacted.contains(KEY)));
 }

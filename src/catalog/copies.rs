@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 use super::find::FoundFile;
 use super::slug;
-use crate::formats;
 use crate::formats::printed::{Printout, Recorded, SpeedIndex, Table};
 use crate::model::{Metric, Phase, Run};
 
@@ -92,7 +91,7 @@ fn originals(texts: &[(&FoundFile, Printout)], json: &[&FoundFile], copies: &mut
         .map(|own| (own.rank, outranked(Recorded { run: own.run, digits: Some(&own.table.digits) }, own.rank)));
     // Reading these a second time spares a folder without tables from keeping its figures.
     let by_json = json.par_iter().map(|file| {
-        let parts = formats::read_file(&file.path).unwrap_or_default().parts;
+        let parts = file.parts().unwrap_or_default();
         let has_output_speed = parts.iter().any(|part| has_output_speed(&part.run));
         let rank = Rank { is_json: true, has_output_speed, ..Rank::of(&file.path, &Run::default()) };
         let runs = || parts.iter().map(|part| Recorded { run: &part.run, digits: None });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::find::{Found, FoundFile};
 use super::problem::{Problem, Severity};
-use super::settings::{self, FOLDER_FILE, Facts, Scope, Settings};
+use super::settings::{self, FOLDER_FILE, Facts, ReadRule, Scope, Settings};
 use super::slug;
 use crate::model::Run;
 
@@ -19,10 +19,12 @@ pub struct ResultFile {
     pub settings: Arc<Settings>,
     pub own_settings: Option<PathBuf>,
     pub notes: Option<PathBuf>,
+    pub rules: Vec<Arc<ReadRule>>,
     /// Whether its results are printed tables. They give way to JSON wherever both want one address.
     pub is_printed: bool,
     /// What its patterns captured, as keys and values.
     captured: Vec<(String, String)>,
+    /// With the facts of its folder laid over it.
     from_path: Facts,
 }
 
@@ -47,6 +49,7 @@ impl ResultFile {
                 problems.push(Problem::new(&found.path, Severity::Warning, message));
             }
         }
+        from_path.overlay(&found.facts);
         Some(Self {
             path: found.path.clone(),
             absolute: found.absolute.clone(),
@@ -55,6 +58,7 @@ impl ResultFile {
             settings,
             own_settings: found.own_settings.clone(),
             notes: found.notes.clone(),
+            rules: found.rules.clone(),
             is_printed: false,
             captured,
             from_path,
@@ -66,7 +70,7 @@ impl ResultFile {
         self.settings.slug.as_deref().unwrap_or(&self.path_slug)
     }
 
-    /// Settings are stronger than the path, which is stronger than what the file records.
+    /// Settings are stronger than files of facts, those than the path, and that than what the file records.
     pub fn correct(&self, run: &mut Run) {
         let mut facts = self.from_path.clone();
         facts.overlay(&self.settings.facts);
@@ -84,7 +88,8 @@ impl ResultFile {
 
     /// Equal for two files only if their patterns and settings allow them to be one run.
     pub fn stated_setup(&self) -> String {
-        let mut stated: Vec<_> = self.settings.facts.setup.iter().map(|param| (param.key(), param.shown())).collect();
+        let params = self.settings.facts.setup.iter().chain(self.from_path.setup.telling());
+        let mut stated: Vec<_> = params.map(|param| (param.key(), param.shown())).collect();
         stated.sort_unstable();
         format!("{:?}", (self.settings.draft, stated, &self.captured))
     }
@@ -92,7 +97,7 @@ impl ResultFile {
 
 /// Warns of settings that reach none of the `results`, which would otherwise fail without a word.
 pub fn unused_settings(found: &Found, results: &[&FoundFile]) -> Vec<Problem> {
-    let files = results.iter().copied().chain(&found.ignored_files);
+    let files = results.iter().copied().chain(&found.ignored_files).chain(&found.fact_files);
     let mut used: HashSet<&Path> = files.filter_map(|file| file.own_settings.as_deref()).collect();
     // These are damage, and reported as that.
     used.extend(found.drafts.get().into_iter().flat_map(|drafts| drafts.orphans()).map(|orphan| orphan.path.as_path()));

@@ -10,9 +10,10 @@ use std::sync::{Arc, OnceLock};
 use super::drafts::{Drafts, stated_draft};
 use super::git::GitIgnores;
 use super::listing::{Listing, SITE_MARKER};
+use super::mapped::FactRows;
 use super::problem::{Problem, Severity};
 use super::root::Place;
-use super::settings::{FOLDER_FILE, Pattern, Scope, Settings};
+use super::settings::{FOLDER_FILE, Facts, Pattern, ReadRule, Scope, Settings};
 use crate::model::human;
 
 #[derive(Default)]
@@ -21,6 +22,12 @@ pub struct Found {
     pub top: Option<PathBuf>,
     /// In path order.
     pub files: Vec<FoundFile>,
+    /// Those from which a `[[read]]` takes facts, with only such rules. In path order.
+    pub fact_files: Vec<FoundFile>,
+    /// What those hold, and any others that bear on these results. The walk leaves this empty.
+    pub facts: Arc<FactRows>,
+    /// The `[[read]]` tables that stand in the folders walked.
+    pub rules: Vec<Arc<ReadRule>>,
     /// Those that are left out but may be drafts, whose copies must be held back all the same.
     pub ignored_files: Vec<FoundFile>,
     /// The files and folders that are left out because git ignores them, absolute.
@@ -47,6 +54,25 @@ pub struct FoundFile {
     pub folder_settings: Arc<Settings>,
     pub own_settings: Option<PathBuf>,
     pub notes: Option<PathBuf>,
+    /// Those that name it. If there are any, it is read by them alone.
+    pub rules: Vec<Arc<ReadRule>>,
+    /// What files of facts say of its folder.
+    pub facts: Arc<Facts>,
+}
+
+impl Found {
+    pub fn of_file(file: FoundFile) -> Self {
+        let mut found = Self::default();
+        found.add(file);
+        found
+    }
+
+    fn add(&mut self, file: FoundFile) {
+        let (for_facts, rules): (Vec<_>, Vec<_>) = file.rules.iter().cloned().partition(|rule| rule.gives_facts());
+        let gives_only_facts = !for_facts.is_empty() && rules.is_empty();
+        self.fact_files.extend((!for_facts.is_empty()).then(|| FoundFile { rules: for_facts, ..file.clone() }));
+        self.files.extend((!gives_only_facts).then_some(FoundFile { rules, ..file }));
+    }
 }
 
 pub struct Folder {
@@ -83,7 +109,18 @@ impl Folder {
             // Settings are never ignored, since they may be what keeps a draft off the site.
             own_settings: listing.companion_of(&text, "toml").map(|name| self.path.join(name)),
             notes: notes.map(|name| self.path.join(name)),
+            rules: self.rules_for(name).cloned().collect(),
+            facts: Arc::default(),
         }
+    }
+
+    fn rules_for(&self, name: &OsStr) -> impl Iterator<Item = &Arc<ReadRule>> {
+        self.settings.rules.iter().filter(move |rule| rule.names(&self.absolute.join(name)))
+    }
+
+    /// The outermost folder whose settings give facts to the results in this one.
+    pub fn top_of_facts(&self) -> Option<&Path> {
+        self.settings.rules.iter().find(|rule| rule.gives_facts()).map(|rule| rule.folder.as_path())
     }
 
     fn inner(&self, name: &OsStr) -> Self {
@@ -109,7 +146,9 @@ pub fn under(top: &Folder, listing: &Listing) -> Found {
     walk.seen.extend(top.absolute.canonicalize());
     walk.enter(top, listing);
     walk.follow_links();
-    walk.found.files.sort_unstable_by(|a, b| (&a.relative, &a.path).cmp(&(&b.relative, &b.path)));
+    for files in [&mut walk.found.files, &mut walk.found.fact_files] {
+        files.sort_unstable_by(|a, b| (&a.relative, &a.path).cmp(&(&b.relative, &b.path)));
+    }
     walk.found.top = Some(top.absolute.clone());
     walk.found.problems.extend(left_to_git(top, walk.left_to_git));
     walk.found
@@ -142,8 +181,9 @@ struct Walk {
 
 impl Walk {
     fn enter(&mut self, folder: &Folder, listing: &Listing) {
+        let mapped = listing.others.iter().filter(|name| folder.rules_for(name).next().is_some());
         let (results, ignored): (Vec<_>, Vec<_>) =
-            listing.results.iter().partition(|name| !self.leaves_out(folder, name, false));
+            listing.results.iter().chain(mapped).partition(|name| !self.leaves_out(folder, name, false));
         for name in &ignored {
             let file = folder.file(name, listing);
             self.left_to_git.extend(self.found.ignored_by_git.contains(&file.absolute).then(|| file.relative.clone()));
@@ -155,8 +195,9 @@ impl Walk {
                 notes.file_name().is_some_and(|name| self.found.ignored_by_git.contains(&folder.absolute.join(name)))
             };
             file.notes.take_if(is_ignored);
-            self.found.files.push(file);
+            self.found.add(file);
         }
+        self.found.rules.extend(folder.settings.rules.iter().filter(|rule| rule.folder == folder.absolute).cloned());
         self.found.patterns.extend(folder.settings.patterns_in(&folder.absolute).cloned());
         for name in &listing.pictures {
             if !self.leaves_out(folder, name, false) {

@@ -16,6 +16,8 @@ pub struct Listing {
     /// JSON files, and text files that may hold a printed result.
     pub results: Vec<OsString>,
     pub pictures: Vec<OsString>,
+    /// Read only if a `[[read]]` names them.
+    pub others: Vec<OsString>,
     /// Each with whether it is a link.
     pub folders: Vec<(OsString, bool)>,
     /// Links to something that is gone, which may have been a folder of results.
@@ -56,6 +58,8 @@ impl Listing {
                 listing.pictures.push(name.clone());
             } else if !is_companion && target.and_then(Result::err).is_some_and(is_gone) {
                 listing.broken_links.push(name.clone());
+            } else if !is_companion {
+                listing.others.push(name.clone());
             }
             if is_companion {
                 listing.companions.entry(lower).or_default().push(name);

@@ -44,7 +44,7 @@ const BEFORE: &[(&str, Kind, Option<Check>)] = &[
     ("in input", Kind::Length, Some(is_roughly_length)),
     ("i il p pp prompt ctx context len seq seq_len d depth", Kind::Length, Some(is_length)),
     ("num_prompts numprompts num_requests request_count", Kind::Requests, None),
-    ("n np num prompts req reqs requests", Kind::Requests, Some(is_request_count)),
+    ("n np num number prompts req reqs requests", Kind::Requests, Some(is_request_count)),
     ("run rerun rep repeat retry attempt run_number", Kind::Repeat, Some(is_small)),
     ("trial iter iteration round take try", Kind::Counter, Some(is_small)),
 ];

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet, hash_map};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Context;
 use rayon::prelude::*;
@@ -9,11 +10,12 @@ use rayon::prelude::*;
 use super::file::ResultFile;
 use super::find::{self, Folder, Found, FoundFile};
 use super::listing::Listing;
+use super::mapped::FactRows;
 use super::names;
 use super::problem::Problem;
 use super::root::Place;
 use super::settings::SiteSettings;
-use crate::model::Text;
+use crate::model::{Run, Text};
 
 /// The result files under a path, found but not read yet.
 pub struct Catalog {
@@ -37,7 +39,11 @@ pub(super) enum Source {
 
 /// Remembers the folders around single files, so that opening many files of one folder lists it once.
 #[derive(Default)]
-pub struct Listings(HashMap<PathBuf, Start>);
+pub struct Listings {
+    starts: HashMap<PathBuf, Start>,
+    /// By the folder that was walked for them.
+    facts: HashMap<PathBuf, Arc<FactRows>>,
+}
 
 /// A named folder, or the folder of a named file.
 struct Start {
@@ -59,7 +65,13 @@ impl Start {
         Ok(Self { site, root: place.shown(&root), absolute_root: root, folder, listing, problems })
     }
 
-    fn catalog(&self, mut found: Found, source: Source) -> Catalog {
+    fn catalog(&self, mut found: Found, source: Source, known: &mut HashMap<PathBuf, Arc<FactRows>>) -> Catalog {
+        let facts = match self.folder.top_of_facts().filter(|top| found.top.as_deref() != Some(top)) {
+            Some(top) => known.entry(top.into()).or_insert_with(|| Arc::new(FactRows::of(&all_under(top)))).clone(),
+            None => Arc::new(FactRows::of(&found)),
+        };
+        facts.add_to_files(&mut found);
+        found.facts = facts;
         let expected = found.files.par_iter().filter(|file| source.expects(file)).map(|file| {
             let mut problems = Vec::new();
             (ResultFile::new(file, &mut problems), problems)
@@ -77,9 +89,17 @@ impl Start {
     }
 }
 
+/// For the files of facts in a folder around the results, whose settings are known to be sound.
+pub(super) fn all_under(folder: &Path) -> Found {
+    let here = std::env::current_dir().unwrap_or_default();
+    let shown = folder.strip_prefix(here).ok().filter(|below| *below != Path::new("")).unwrap_or(folder);
+    let start = Place::of(shown).and_then(|place| Start::at(&place, place.root()));
+    start.map(|start| find::under(&start.folder, &start.listing)).unwrap_or_default()
+}
+
 impl Source {
     pub fn expects(&self, file: &FoundFile) -> bool {
-        !matches!(self, Self::Folder) || names::is_json(&file.relative)
+        !matches!(self, Self::Folder) || names::is_json(&file.relative) || !file.rules.is_empty()
     }
 }
 
@@ -104,14 +124,13 @@ impl Catalog {
         let is_file = path.metadata().is_ok_and(|metadata| !metadata.is_dir());
         let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| is_file) else {
             let start = start()?;
-            return Ok(start.catalog(find::under(&start.folder, &start.listing), Source::Folder));
+            return Ok(start.catalog(find::under(&start.folder, &start.listing), Source::Folder, &mut listings.facts));
         };
-        let start = match listings.0.entry(folder.into()) {
+        let start = match listings.starts.entry(folder.into()) {
             hash_map::Entry::Occupied(known) => known.into_mut(),
             hash_map::Entry::Vacant(unknown) => unknown.insert(start()?),
         };
-        let files = vec![start.folder.file(name, &start.listing)];
-        Ok(start.catalog(Found { files, ..Found::default() }, Source::File))
+        Ok(start.catalog(Found::of_file(start.folder.file(name, &start.listing)), Source::File, &mut listings.facts))
     }
 
     /// What arrived on standard input. It lies in no folder, so no settings apply.
@@ -139,6 +158,16 @@ impl Catalog {
     /// Every file that may hold a result, and that is not ignored.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.found.files.iter().map(|file| file.path.as_path())
+    }
+
+    /// Those of [`Catalog::paths`] that a `[[read]]` names, each with a way to read its runs again.
+    pub fn mapped_files(&self) -> HashMap<&Path, impl Fn() -> Vec<Run> + Sync> {
+        let mapped = self.found.files.iter().filter(|file| !file.rules.is_empty());
+        mapped
+            .map(|file| {
+                (file.path.as_path(), || file.parts().unwrap_or_default().into_iter().map(|part| part.run).collect())
+            })
+            .collect()
     }
 
     /// How many files may hold a result. Notes are not counted.

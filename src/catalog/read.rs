@@ -3,26 +3,45 @@
 use std::path::Path;
 
 use super::file::ResultFile;
+use super::find::FoundFile;
 use super::merge::Piece;
 use super::notes::Notes;
 use super::open::{Catalog, Source};
 use super::problem::{Problem, Severity};
-use super::{names, recorded};
+use super::{mapped, names, recorded};
+use crate::formats::mapped::{Absent, Mapped};
 use crate::formats::printed::{self, Printout};
 use crate::formats::{self, Contents, Part, ReadError};
 
-/// The parts of a file, or none after its error is added to the problems.
-pub fn parts(path: &Path, source: &Source, problems: &mut Vec<Problem>) -> Vec<Part> {
-    match contents(path, source) {
-        Ok(Contents { parts, warnings }) => {
+/// The parts of a file, or none after its error is added to the problems. Also what its mappings found it to lack.
+pub fn parts(file: &ResultFile, source: &Source, problems: &mut Vec<Problem>) -> (Vec<Part>, Vec<(usize, Absent)>) {
+    let path = &file.path;
+    let read = match &file.rules[..] {
+        [] => {
+            contents(path, source).map(|Contents { parts, warnings }| Mapped { parts, warnings, ..Mapped::default() })
+        }
+        rules => mapped::read(path, rules),
+    };
+    match read {
+        Ok(Mapped { parts, warnings, absent, .. }) => {
             problems.extend(warnings.into_iter().map(|warning| Problem::new(path, Severity::Warning, warning)));
-            parts
+            (parts, absent)
         }
         Err(error) => {
             let severity =
                 if matches!(error, ReadError::NoSpeedTest(_)) { Severity::Skipped } else { Severity::Damaged };
             problems.push(Problem::new(path, severity, error.to_string()));
-            Vec::new()
+            Default::default()
+        }
+    }
+}
+
+impl FoundFile {
+    /// For a JSON or mapped file that has to be read once more.
+    pub fn parts(&self) -> Result<Vec<Part>, ReadError> {
+        match &self.rules[..] {
+            [] => formats::read_file(&self.path).map(|contents| contents.parts),
+            rules => mapped::read(&self.path, rules).map(|mapped| mapped.parts),
         }
     }
 }
@@ -49,17 +68,20 @@ fn contents(path: &Path, source: &Source) -> Result<Contents, ReadError> {
         (Ok(_), _) => printed::read_server_file(path),
         (error, _) => error,
     };
-    let Printout { tables, skipped, warnings } = match printout {
-        Err(_) if is_meant_as_json => return Err(not_json),
-        printout => printout?,
-    };
+    let nothing = "holds neither a result in JSON nor a table that a known tool prints";
+    match printout {
+        Err(_) if is_meant_as_json => Err(not_json),
+        printout => {
+            of_printout(printout?, || if is_meant_as_json { not_json } else { ReadError::NoSpeedTest(nothing.into()) })
+        }
+    }
+}
+
+/// For a text that was asked for, in which a table that cannot be read is damage.
+pub fn of_printout(printout: Printout, if_empty: impl FnOnce() -> ReadError) -> Result<Contents, ReadError> {
+    let Printout { tables, skipped, warnings } = printout;
     if tables.is_empty() {
-        let nothing = "holds neither a result in JSON nor a table that a known tool prints";
-        return Err(match skipped.first() {
-            Some(skipped) => ReadError::Damaged(skipped.to_string()),
-            None if is_meant_as_json => not_json,
-            None => ReadError::NoSpeedTest(nothing.into()),
-        });
+        return Err(skipped.first().map_or_else(if_empty, |skipped| ReadError::Damaged(skipped.to_string())));
     }
     let mut warnings = skipped.iter().map(ToString::to_string).chain(warnings).collect();
     Ok(Contents { parts: printed::parts(tables, &mut warnings)?, warnings })

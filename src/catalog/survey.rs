@@ -10,10 +10,12 @@ use super::copies::Copy;
 use super::entry::Entry;
 use super::file::{self, ResultFile};
 use super::find::FoundFile;
+use super::mapped::{self, Absences, Unmapped};
 use super::merge::{self, Piece};
 use super::open::Catalog;
 use super::problem::{Problem, Severity};
 use super::{identity, names, printed, read};
+use crate::formats::mapped::Absent;
 
 pub struct Survey<T> {
     /// In slug order.
@@ -23,6 +25,8 @@ pub struct Survey<T> {
     pub copies: Vec<Copy>,
     /// Those of the problems that are about a table which was recognised, and skipped.
     pub unread_tables: Vec<Problem>,
+    /// What might be read with a `[[read]]`.
+    pub unmapped: Vec<Unmapped>,
 }
 
 /// What is left of one file after the first pass.
@@ -30,6 +34,7 @@ struct Visited<'a> {
     done: Option<Entry>,
     /// The pieces that may merge, or whose address depends on other files.
     waiting: Vec<Piece<'a>>,
+    absent: Vec<(usize, Absent)>,
     problems: Vec<Problem>,
 }
 
@@ -62,10 +67,16 @@ impl Catalog {
         let mut done = Vec::with_capacity(self.expected.len());
         let (mut waiting, mut problems) = (Vec::new(), self.found.problems.clone());
         problems.extend_from_slice(drafts.orphans());
-        for visited in self.read_expected() {
+        let (mut visited, mut absences) = (self.read_expected(), Absences::default());
+        for (file, visited) in self.expected.iter().zip(&mut visited) {
+            absences.add(&self.found, &file.path, &file.rules, std::mem::take(&mut visited.absent));
+            problems.append(&mut visited.problems);
+        }
+        let refused = absences.report(&mut problems);
+        for (_, visited) in self.expected.iter().zip(visited).filter(|(file, _)| !refused.contains(file.path.as_path()))
+        {
             done.extend(visited.done);
             waiting.extend(visited.waiting);
-            problems.extend(visited.problems);
         }
 
         // Markdown beside a JSON result is its notes, whatever it holds.
@@ -74,10 +85,17 @@ impl Catalog {
         let results = json.iter().filter(|file| !skipped.contains(file.path.as_path()));
         let notes: HashSet<&Path> = results.filter_map(|file| file.notes.as_deref()).collect();
         let texts: Vec<&FoundFile> = texts.into_iter().filter(|file| !notes.contains(file.path.as_path())).collect();
+        let mut unread: Vec<&FoundFile> =
+            json.iter().copied().filter(|file| skipped.contains(file.path.as_path())).collect();
         let mut of_texts = Vec::new();
         let printed = printed::read(&texts, &json, drafts, &mut of_texts);
         let unread_tables = of_texts.iter().filter(|problem| problem.severity == Severity::Skipped).cloned().collect();
         problems.extend(of_texts);
+        let with_tables: HashSet<&Path> = printed.with_tables.iter().map(|file| file.path.as_path()).collect();
+        unread.extend(texts.iter().filter(|file| !with_tables.contains(file.path.as_path())));
+        unread.retain(|file| file.rules.is_empty() && !drafts.has(file));
+        let unmapped = Unmapped::among(&unread, &self.found.files);
+        problems.extend(mapped::hint(&self.root, &unmapped).into_iter().chain(mapped::unmatched(&self.found)));
         problems.extend(file::unused_settings(&self.found, &[json, printed.with_tables].concat()));
         let needless: HashSet<&Path> =
             printed.copies.iter().filter(|copy| copy.line.is_none()).map(|copy| &*copy.path).collect();
@@ -92,9 +110,24 @@ impl Catalog {
         done.extend(runs.into_iter().map(|run| run.entry));
         done.par_sort_unstable_by(|a, b| a.slug.cmp(&b.slug));
         identity::assign(&mut done);
+        self.add_facts(&mut done, &mut problems);
         problems.sort();
         problems.dedup();
-        Survey { answers: done.into_par_iter().map(&keep).collect(), problems, copies: printed.copies, unread_tables }
+        Survey {
+            answers: done.into_par_iter().map(&keep).collect(),
+            problems,
+            copies: printed.copies,
+            unread_tables,
+            unmapped,
+        }
+    }
+
+    /// Only the whole results folder shows that a row of facts is of no use.
+    fn add_facts(&self, entries: &mut [Entry], problems: &mut Vec<Problem>) {
+        let (facts, whole) = (&self.found.facts, self.found.top.as_deref().filter(|top| *top == self.absolute_root));
+        let matters = |problem: &&Problem| whole.is_some() || problem.severity == Severity::Damaged;
+        problems.extend(facts.problems.iter().filter(matters).cloned());
+        facts.add_to_runs(entries, whole, problems);
     }
 
     /// A file whose run depends on no other is finished at once.
@@ -112,11 +145,11 @@ impl Catalog {
         };
         let visited = self.expected.par_iter().with_max_len(8).map(|file| {
             let mut problems = Vec::new();
-            let parts = read::parts(&file.path, &self.source, &mut problems);
+            let (parts, absent) = read::parts(file, &self.source, &mut problems);
             let mut waiting = read::pieces(file, parts, self, &mut problems);
             let is_final = waiting.len() == 1 && claims.get(file.claimed_slug()) == Some(&1);
             let alone = waiting.pop_if(|piece| is_final && piece.is_whole());
-            Visited { done: alone.map(|piece| named(file, piece.into_entry())), waiting, problems }
+            Visited { done: alone.map(|piece| named(file, piece.into_entry())), waiting, absent, problems }
         });
         visited.collect()
     }

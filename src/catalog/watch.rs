@@ -22,9 +22,13 @@ fn hash_inputs(results: &Path, hasher: &mut DefaultHasher) -> anyhow::Result<()>
     let (settings, site) = place.settings(&root, &mut Vec::new())?;
     let (top, listing) = (Folder::of(&place, &root, settings), Listing::of(&place.folder)?);
     let mut found = match results.file_name().filter(|_| !place.is_folder) {
-        Some(name) => Found { files: vec![top.file(name, &listing)], ..Found::default() },
+        Some(name) => Found::of_file(top.file(name, &listing)),
         None => find::under(&top, &listing),
     };
+    if let Some(around) = top.top_of_facts().filter(|around| found.top.as_deref() != Some(around)) {
+        found.fact_files = super::open::all_under(around).fact_files;
+    }
+    found.files.append(&mut found.fact_files);
     found.problems.sort();
     format!("{:?}", (site.stylesheet, found.problems)).hash(hasher);
     found.other_inputs.extend(found.toml_files);

@@ -7,16 +7,18 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::finding::{Finding, Kind};
-use crate::catalog::Copy;
+use crate::catalog::{Catalog, Copy};
 use crate::formats::{self, printed};
 use crate::model::{Measurement, Outcome, Run, human, key};
 
-pub fn check(paths: BTreeSet<PathBuf>) -> Vec<Finding> {
+pub fn check(catalog: &Catalog, paths: BTreeSet<PathBuf>) -> Vec<Finding> {
     // Of `a.json` and `a (1).json`, the longer name is the copy.
     let mut paths = Vec::from_iter(paths);
     paths.sort_by_key(|path| path.as_os_str().len());
+    let mapped = catalog.mapped_files();
     let examine = |path: &PathBuf| -> Vec<_> {
-        let runs = runs_in(path).into_iter();
+        let of_mapping = mapped.get(path.as_path()).map(|read| read().into_iter().map(|run| (None, run)).collect());
+        let runs = of_mapping.unwrap_or_else(|| runs_in(path)).into_iter();
         runs.map(|(line, run)| {
             (line, fingerprint(&run), Vec::from_iter(run.measurements.iter().filter_map(implausible)))
         })

@@ -20,7 +20,8 @@ pub use markdown::summary as markdown;
 /// Writes nothing. A folder or file inside a results folder is judged by that folder's settings.
 pub fn check(path: &Path) -> anyhow::Result<Report> {
     let catalog = Catalog::open_part(path)?;
-    let Survey { answers, mut problems, copies, unread_tables } = catalog.survey(|entry| runs::check(&catalog, entry));
+    let Survey { answers, mut problems, copies, unread_tables, .. } =
+        catalog.survey(|entry| runs::check(&catalog, entry));
     if path.is_dir() && !answers.is_empty() {
         problems.extend(damage_in_a_build(path)?);
         problems.sort();
@@ -29,7 +30,7 @@ pub fn check(path: &Path) -> anyhow::Result<Report> {
     let runs = answers.len();
     let (published, findings): (Vec<Vec<PathBuf>>, Vec<Vec<Finding>>) = answers.into_iter().unzip();
     let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
-    findings.extend(files::check(published.into_iter().flatten().collect()));
+    findings.extend(files::check(&catalog, published.into_iter().flatten().collect()));
     findings.extend(copies.iter().filter_map(files::copied_table));
 
     let noticed = problems.iter().map(|problem| &problem.path).chain(copies.iter().map(|copy| &copy.path));

@@ -9,6 +9,7 @@ mod format;
 mod json;
 mod lengths;
 mod limits;
+pub mod mapped;
 mod other_files;
 mod own;
 mod part;

@@ -11,6 +11,7 @@ mod formats;
 #[cfg(unix)]
 mod guide;
 mod init;
+mod mapped;
 mod page;
 mod params;
 mod printed;

@@ -17,7 +17,7 @@ use super::problem::{Problem, Severity};
 use super::root::Place;
 use super::{handwritten, names};
 use crate::formats::printed::{self, Printout};
-use crate::formats::{self, Part, ReadError};
+use crate::formats::{Part, ReadError};
 use crate::model::Run;
 use figures::DraftFigures;
 
@@ -86,7 +86,9 @@ impl Drafts {
         }
 
         let is_public = |file: &&FoundFile| !drafts.has(file);
-        with_result.extend(found.files.iter().filter(is_public).filter_map(|file| file.own_settings.as_ref()));
+        with_result.extend(
+            found.files.iter().filter(is_public).chain(&found.fact_files).filter_map(|file| file.own_settings.as_ref()),
+        );
         let orphans = found.toml_files.iter().filter(|path| !with_result.contains(path));
         let message = "has `draft = true`, but no result of that name lies beside it. If the result was renamed or \
                        moved, do the same to this file. Otherwise remove it";
@@ -152,14 +154,14 @@ impl Drafts {
 /// `None` if the file is no result. One that is damaged still is.
 fn runs_in(file: &FoundFile) -> Option<Vec<Run>> {
     let runs = |parts: Vec<Part>| parts.into_iter().map(|part| part.run);
-    if names::is_text(&file.relative) {
+    if names::is_text(&file.relative) && file.rules.is_empty() {
         let Ok(printout) = printed::read_file(&file.path) else { return Some(Vec::new()) };
         let is_result = !printout.tables.is_empty() || !printout.skipped.is_empty();
         return is_result.then(|| printout.tables.into_iter().flat_map(|table| runs(table.parts)).collect());
     }
-    match formats::read_file(&file.path) {
+    match file.parts() {
         Err(ReadError::NoSpeedTest(_)) => None,
-        contents => Some(runs(contents.unwrap_or_default().parts).collect()),
+        parts => Some(runs(parts.unwrap_or_default()).collect()),
     }
 }
 

@@ -58,9 +58,18 @@ impl<'a> Document<'a> {
 
     /// Takes every `[[name]]` out of the file, each with its place.
     pub fn tables<T: DeserializeOwned>(&mut self, name: &str) -> Result<Vec<(String, T)>, String> {
-        let Some(all) = self.unread.remove(name) else { return Ok(Vec::new()) };
-        let tables = all.get_ref().as_array().map_or_else(|| vec![all.clone()], |tables| tables.to_vec());
+        let tables = self.unread_tables(name);
         tables.into_iter().map(|table| Ok((place(self.text, table.span().start), self.read(name, table)?))).collect()
+    }
+
+    /// As [`Document::tables`], for those that serde cannot read.
+    pub fn unread_tables(&mut self, name: &str) -> Vec<Spanned<DeValue<'a>>> {
+        let Some(all) = self.unread.remove(name) else { return Vec::new() };
+        all.get_ref().as_array().map_or_else(|| vec![all.clone()], |tables| tables.to_vec())
+    }
+
+    pub fn place_at(&self, offset: usize) -> String {
+        place(self.text, offset)
     }
 
     /// Takes whatever is left, as the keys above the first heading.
@@ -114,7 +123,7 @@ impl<'a> Document<'a> {
         let is_stray = |key: &&Key| match key.name.split_once('.') {
             // Parameters have any names, and `drafting = true` is a likely one.
             Some(("names", _)) => key.name.matches('.').count() == 2 && key.name.ends_with(".draft"),
-            Some(("params" | "study", name)) => name == "draft",
+            Some(("params" | "study" | "read", name)) => name == "draft",
             _ => key.name != "draft" && keys::nearest(&key.name) == Some(("", "draft")),
         };
         let Some(key) = self.keys.iter().filter(|key| key.is_true).find(is_stray) else { return false };

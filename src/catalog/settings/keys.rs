@@ -8,10 +8,11 @@ pub const FOLDER_FILE: &str = "speedmatrix.toml";
 pub const FACT_TABLES: [&str; 3] = ["model", "hardware", "engine"];
 
 /// The keys of every other table. The first row is for those above any heading.
-const TABLES: [(&str, &str); 8] = [
+const TABLES: [(&str, &str); 9] = [
     ("", "title slug date tags draft merge pattern ignore"),
     ("params", ""),
     ("names", ""),
+    ("read", ""),
     ("capacity", "min_tok_s max_ttft_ms statistic"),
     ("site", "title description base_url stylesheet auto_studies"),
     ("compare", "name runs"),
@@ -27,7 +28,7 @@ pub fn facts() -> impl Iterator<Item = &'static Known> {
 pub fn advice_for_table(name: &str) -> Option<String> {
     let tables = TABLES.iter().map(|(table, _)| *table).chain(FACT_TABLES);
     most_alike(tables, |table| likeness(name, table)).map(|table| match table {
-        "compare" | "study" => format!("`[[{table}]]`"),
+        "compare" | "study" | "read" => format!("`[[{table}]]`"),
         _ => format!("`[{table}]`"),
     })
 }

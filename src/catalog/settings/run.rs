@@ -12,6 +12,7 @@ use super::facts::Facts;
 use super::ignored::Ignored;
 use super::keys::{self, FACT_TABLES, FOLDER_FILE};
 use super::pattern::{Origin, Pattern};
+use super::read::ReadRule;
 use super::site::{self, SiteSettings};
 use super::value::{self, Flag, List, Loose, Scalar, Setting};
 use crate::catalog::problem::Problem;
@@ -33,6 +34,8 @@ pub struct Settings {
     /// These two run from the outermost folder to the nearest.
     pub patterns: Vec<Arc<Pattern>>,
     ignored: Vec<Arc<Ignored>>,
+    /// Every `[[read]]`, in the same order.
+    pub rules: Vec<Arc<ReadRule>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -130,7 +133,7 @@ impl Settings {
     fn read(&mut self, document: &mut Document, folder: &Path, scope: Scope) -> Result<(), String> {
         if matches!(scope, Scope::Result) {
             let advice = format!("Move it to a {FOLDER_FILE}");
-            ["pattern", "ignore"].iter().for_each(|key| document.discard(key, Some(&advice)));
+            ["pattern", "ignore", "read"].iter().for_each(|key| document.discard(key, Some(&advice)));
         }
         if let Scope::Root(site) = scope {
             *site = SiteSettings::read(document)?;
@@ -141,6 +144,7 @@ impl Settings {
         }
         self.read_facts(document)?;
         self.names.extend(BetterNames::read(document)?.map(Arc::new));
+        self.rules.extend(ReadRule::all_in(document, folder)?.into_iter().map(Arc::new));
 
         let capacity: CapacityTable = document.table("capacity")?;
         capacity.min_tok_s.apply(&mut self.targets.min_tok_s, Some);

@@ -13,7 +13,7 @@ mod found;
 mod grid;
 mod join;
 mod line;
-mod numbers;
+pub(super) mod numbers;
 mod outline;
 mod paragraph;
 mod regions;

@@ -45,9 +45,11 @@ impl Turnover {
         }
         let damaged = problems.iter().filter(|problem| problem.severity == Severity::Damaged);
         let damaged: BTreeSet<PathBuf> = damaged.map(|problem| problem.path.clone()).collect();
+        let mapped = catalog.mapped_files();
+        let holds_a_result = |path| mapped.get(path).map_or_else(|| holds_a_result(path), |read| !read().is_empty());
         let named = catalog.paths().map(|path| (path, catalog.source_name(path).to_string()));
         let lost: BTreeMap<&Path, String> =
-            named.filter(|(path, source)| gone.contains(source.as_str()) && !holds_a_result(path)).collect();
+            named.filter(|(path, source)| gone.contains(source.as_str()) && !holds_a_result(*path)).collect();
 
         problems.retain(|problem| problem.severity != Severity::Skipped || !lost.contains_key(problem.path.as_path()));
         problems.extend(lost.keys().filter(|path| !damaged.contains(**path)).map(|path| {

@@ -32,8 +32,14 @@ enum Hiding {
 
 const WHOLE_FORMS: [Form; 4] = [Form::Json, Form::Log, Form::Readme, Form::Csv];
 const FORMS: [Form; 6] = [Form::Json, Form::Log, Form::Readme, Form::Csv, Form::OneRow, Form::Mixed];
-const HIDINGS: [Hiding; 6] =
-    [Hiding::DraftFile, Hiding::DraftFolder, Hiding::DraftThatGitIgnores, Hiding::Git, Hiding::Git, Hiding::Setting];
+const HIDINGS: [Hiding; 6] = [
+    Hiding::DraftFile,
+    Hiding::DraftFolder,
+    Hiding::DraftThatGitIgnores,
+    Hiding::Comment,
+    Hiding::Git,
+    Hiding::Setting,
+];
 
 /// The extension and the content.
 fn written(bench: Bench, form: Form, public: Bench) -> (&'static str, String) {

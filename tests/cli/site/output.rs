@@ -119,7 +119,7 @@ fn no_results_is_exit_2_and_leaves_the_site_as_it_was() {
     project.run(&["build"]).exits(0);
     let before = project.files("site");
     project.write("results/a.toml", "draft = true").run(&["build"]).exits(2).says("draft");
-    fs::remove_file(project.path("results/a.json")).unwrap();
+    ["a.json", "a.toml"].iter().for_each(|name| fs::remove_file(project.path("results").join(name)).unwrap());
     project.run(&["build"]).exits(2).says("speedmatrix run");
     project.run(&["build", "missing"]).exits(2).says("missing");
     project.run(&["build", "--out", "new/site"]).exits(2);
@@ -224,7 +224,8 @@ fn a_printed_table_that_had_a_page_may_not_vanish_from_its_file_unless_that_is_i
 
 #[test]
 fn a_draft_is_nowhere_on_the_site() {
-    let project = project_of(&["a", "unannounced"]);
+    let project = project_of(&["a"]);
+    project.write("results/unannounced.json", crate::support::result("next", &[crate::support::cell(0, 1, 7.0)]));
     project.write("results/unannounced.toml", "draft = true").run(&BASE_URL).exits(0).says("1 draft left out");
     assert!(project.files("site").values().all(|content| !String::from_utf8_lossy(content).contains("unannounced")));
 }
