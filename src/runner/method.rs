@@ -17,8 +17,11 @@ pub const PROMPT_COUNT: &str = "prompts_in_the_file";
 pub const KV_BUDGET_GIVEN: &str = "kv_budget_given";
 pub const GPUS_GIVEN: &str = "gpus_given";
 
+/// Whether requests share a prompt. It is compared, since not every stored result has [`DISTINCT_PROMPTS`] beside it.
+pub const PROMPTS: &str = "prompts";
+
 /// The keys of sentences that explain the method to a reader. The other keys decide them, so nothing compares them.
-pub const EXPLANATIONS: [&str; 4] = ["prompts", "load", "arrivals", "clock_starts"];
+pub const EXPLANATIONS: [&str; 3] = ["load", "arrivals", "clock_starts"];
 
 /// The phases that a run has, whether or not they are measured this time.
 #[derive(Clone, Copy)]
@@ -94,7 +97,7 @@ pub const OBSERVED: [&str; 2] = ["end_of_text", "counted_by"];
 
 /// Whether a run depends on its own value of this parameter, so that a user may not state another.
 pub fn records_itself(param: &Param) -> bool {
-    let read_back = [DISTINCT_PROMPTS, ENDPOINT, EXTRA_BODY, PROMPT_COUNT, KV_BUDGET_GIVEN, GPUS_GIVEN];
+    let read_back = [PROMPTS, DISTINCT_PROMPTS, ENDPOINT, EXTRA_BODY, PROMPT_COUNT, KV_BUDGET_GIVEN, GPUS_GIVEN];
     param.group() == Group::Method
         || [&read_back[..], &EXPLANATIONS, &OBSERVED].iter().any(|keys| keys.contains(&param.key()))
 }

@@ -11,7 +11,6 @@ mod vllm;
 
 pub use identify::{NoSuchModel, identify};
 pub use identity::{Gauges, Identity, Kind, gauges};
-pub use ollama::GPU_OFFLOAD;
 use server::{Server, shown_name, text, tokens};
 
 use super::client::Client;

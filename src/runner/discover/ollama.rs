@@ -7,7 +7,7 @@ use crate::model::{Group, Param, Text, key};
 use crate::runner::client::Client;
 
 /// How much of the model is on the GPU. Absent if all or none of it is.
-pub const GPU_OFFLOAD: &str = "gpu_offload_percent";
+const GPU_OFFLOAD: &str = "gpu_offload_percent";
 
 /// Other servers imitate `/api/tags` and `/api/show`, so those prove nothing.
 pub async fn recognise(client: &Client) -> bool {

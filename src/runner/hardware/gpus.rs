@@ -6,7 +6,7 @@ use super::{amd, nvidia};
 use crate::model::{Group, Param, Setup, engine, key};
 
 /// Apple sells each chip with several numbers of them.
-pub const GPU_CORES: &str = "gpu_cores";
+const GPU_CORES: &str = "gpu_cores";
 
 /// A GPU that only drives a screen holds less than this.
 const MODEL_MEBIBYTES: f64 = 1024.0;

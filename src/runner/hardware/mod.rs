@@ -15,7 +15,6 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::ensure;
 use card::State;
-pub use gpus::GPU_CORES;
 use gpus::Gpus;
 pub use memory::GpuMemory;
 pub use power::{PowerWatch, Wattmeter};

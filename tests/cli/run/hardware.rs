@@ -306,19 +306,3 @@ fn an_arm_processor_is_named_by_its_kinds_of_core() {
     rig.decode("").exits(0);
     assert_eq!(rig.hardware(&["cpu"]), json!(["Cortex-X925 + Cortex-A725"]));
 }
-
-/// The first release wrote this file against the same mock and stand-ins. It named all GPUs, and missed the ranks.
-#[test]
-fn a_result_of_the_first_release_resumes_although_more_is_found_out_now() {
-    let released = include_str!("released/local.json");
-    let cpu = serde_json::from_str::<Value>(released).unwrap()["hardware"]["cpu"].as_str().unwrap().to_owned();
-    let rig = Rig::new(engines::sglang_on_eight(8, 1))
-        .nvidia(ours())
-        .program("lscpu", &[("*", format!("Model name: {cpu}"))]);
-    rig.bench.project.write(OUT, released);
-    rig.run("--resume --concurrency 2").exits(0);
-    assert_eq!(rig.bench.statuses(), ["valid"; 2]);
-
-    let rig = rig.program("lscpu", &[("*", "Model name: Another".into())]);
-    rig.run("--resume").exits(2).says("now Another");
-}

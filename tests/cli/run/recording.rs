@@ -45,19 +45,14 @@ fn a_parameter_that_cannot_be_recorded_is_refused() {
     assert!(bench.server.log.lock().unwrap().targets.is_empty());
 }
 
-/// The first release wrote this file against the same mock, through a proxy so that it names no machine.
+/// The first release wrote this file against the same mock. It has no key for `--distinct-prompts`.
 #[test]
-fn a_result_of_the_first_release_resumes_with_its_options() {
+fn a_stored_result_that_lacks_one_of_its_options_opens_whole_and_gets_no_cells_of_another_method() {
+    const STORED: &str = include_str!("released/interrupted.json");
     let bench = Bench::new(engines::sglang());
-    bench.project.write(OUT, include_str!("released/interrupted.json"));
-    let before = bench.rows();
+    bench.project.write(OUT, STORED);
     assert_eq!(bench.statuses(), ["valid", "valid", "not_run", "over_capacity"]);
-    for flags in ["--dry-run", ""] {
-        bench.run(&format!("--resume --proxy {} {flags}", bench.server.url)).exits(0);
-    }
-    assert_eq!(bench.statuses(), ["valid", "valid", "valid", "over_capacity"]);
-    assert_eq!(bench.rows()[..2], before[..2]);
-    let [one, other] = &bench.chats(MAX_TOKENS)[..] else { panic!("expected two requests") };
-    assert!(one.prompt != other.prompt && one.body["top_k"] == 5 && one.body["temperature"] == 0.5);
-    assert_eq!(bench.file()["engine"]["kv_budget_tokens"], 5000);
+    let refused = bench.run(&format!("--resume --proxy {} --kv-budget 5000", bench.server.url)).exits(2);
+    refused.says("Prompts: was Distinct for each request in flight, now Shared").says("start a new run");
+    assert_eq!(bench.project.read(OUT), STORED);
 }

@@ -51,7 +51,7 @@ fn program() {
     let tok_s = value("--speed").map_or(400.0, |speed| speed.parse().unwrap());
     let script = move |chat: &crate::run::mock::Chat, reply: &mut crate::run::mock::Reply| {
         let is_timed = chat.max_tokens == 1000;
-        reply.tok_s = if is_timed { tok_s } else { 2000.0 };
+        reply.tok_s = tok_s;
         match mode.as_str() {
             "mute" => reply.tokens = 0,
             "crash" if is_timed && chat.prompt.len() > 1000 => {

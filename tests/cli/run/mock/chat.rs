@@ -12,6 +12,8 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::{Chat, Reply, State, http};
 
 const TEMPLATE_TOKENS: usize = 12;
+/// Of the replies with which the runner learns how a server counts. It does not time them, so they are not paced.
+const GREETING_TOKENS: usize = 32;
 /// Makes a chunk as long as a real one, so that it costs as much to read.
 const ENVELOPE: &str = r#""id":"chatcmpl-5f0c1d2e3a4b5c6d7e8f9a0b1c2d3e4f","object":"chat.completion.chunk","created":1790000000,"model":"tiny""#;
 
@@ -58,6 +60,9 @@ pub fn receive(body: &[u8], state: &State) -> (Chat, Reply) {
         refusal: None,
     };
     (state.setup.script)(&chat, &mut reply);
+    if max_tokens == GREETING_TOKENS {
+        reply.tok_s = 10_000.0;
+    }
     state.log.lock().unwrap().edits_to_pages.extend(reply.edits_to_pages);
     (chat, reply)
 }

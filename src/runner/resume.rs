@@ -1,20 +1,17 @@
 //! Continues an interrupted run, and only on the same model, setup and method.
 
-mod first_release;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, bail, ensure};
 
 use super::change;
 use super::client::Endpoint;
-use super::method::{self, DISTINCT_PROMPTS, EXPLANATIONS};
+use super::method::{self, DISTINCT_PROMPTS, EXPLANATIONS, PROMPTS};
 use super::options::Options;
 use crate::model::{Group, Load, Measurement, Param, Phase, REDACTED, Run, Setup, Status, Tokens, key};
 
 /// Takes from the earlier run whatever the user did not say again.
 pub fn inherit(options: &mut Options, earlier: &mut Run) -> anyhow::Result<()> {
-    first_release::add_flags(&mut earlier.setup);
     let setup = &earlier.setup;
     let saved = |key: &str| setup.value(key).map(|value| value.text().as_str());
     options.duration = options.duration.or(setup.get(key::DURATION));
@@ -71,7 +68,6 @@ pub fn merge(mut earlier: Run, mut planned: Run) -> anyhow::Result<Run> {
     let is_typed = |param: &Param| param.group() == Group::Custom || param.key() == key::LAUNCH_COMMAND.0.key;
     fill(&mut planned.setup, &earlier.setup, is_typed);
     adopt_new_phases(&mut earlier.setup, &planned.setup);
-    first_release::leave_out_what_it_missed(&mut planned.setup, &earlier.setup);
     if let Some(differences) = change::between(&earlier.setup, &planned.setup) {
         bail!(
             "cannot resume, because the cells would not be comparable:{differences}\n\
@@ -103,7 +99,7 @@ fn adopt_new_phases(earlier: &mut Setup, planned: &Setup) {
     let had_decode = earlier.text(key::DECODE_TEST).is_some();
     fill(earlier, planned, |param| {
         [&of_phases[..], &EXPLANATIONS, &method::OBSERVED].iter().any(|keys| keys.contains(&param.key()))
-            || (param.key() == DISTINCT_PROMPTS && !had_decode)
+            || ([DISTINCT_PROMPTS, PROMPTS].contains(&param.key()) && !had_decode)
     });
 }
 
