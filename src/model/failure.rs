@@ -32,7 +32,7 @@ const FAILURES: [(Failure, &str, &str); 7] = [
         Failure::CouldNotLoad,
         "could not load",
         "failed to load model|error loading model|unable to load model|failed to create context|\
-         unknown model architecture",
+         failed to create llama_context|unknown model architecture",
     ),
     (Failure::DeviceLost, "device lost", "devicelost|device lost|device_lost|gpu hang|fallen off the bus"),
     (Failure::TimedOut, "timed out", "timed out|timeouterror|timeout: sending signal|exit 124|code 124|status 124"),

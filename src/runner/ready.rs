@@ -13,7 +13,7 @@ use crate::model::Text;
 
 /// A server that answers but generates nothing for this long never will, as after it ran out of memory.
 const BARREN_FOR: Duration = Duration::from_secs(3);
-const ANSWERS_WITHIN: Duration = Duration::from_secs(1);
+const ANSWERS_WITHIN: Duration = Duration::from_secs(2);
 
 /// Ends when the server has generated a token, or with its answer when it is up and does not.
 pub async fn until_ready(connection: &Connection, options: &Options) -> Result<(), Text> {
@@ -40,7 +40,13 @@ pub async fn until_ready(connection: &Connection, options: &Options) -> Result<(
 /// The address, if a server answers there. A proxy or a tunnel with nothing behind it is none.
 pub async fn taken_address(connection: &Connection) -> anyhow::Result<Option<String>> {
     let client = Client::new(connection, None)?;
-    let is_taken = match tokio::time::timeout(ANSWERS_WITHIN, client.models()).await {
+    let ask = || tokio::time::timeout(ANSWERS_WITHIN, client.models());
+    let mut answer = ask().await;
+    if answer.is_err() {
+        // A machine that has just run out of memory can be that slow to refuse.
+        answer = ask().await;
+    }
+    let is_taken = match answer {
         Ok(answer) => answer.err().is_none_or(|failure| !is_not_up(&failure)),
         // Another machine's firewall is as silent.
         Err(_) => client.local_port().is_some() && cfg!(unix),

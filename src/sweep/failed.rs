@@ -8,6 +8,7 @@ use crate::model::{Date, Failure, Group, Load, Measurement, Param, Phase, Run, S
 
 pub type Place = (Phase, Option<Tokens>, Load);
 
+const MODEL_FLAGS: [&str; 5] = ["-m", "--model", "--model-path", "-hf", "--hf-repo"];
 /// Flags and variables that choose among a machine's GPUs.
 const DEVICE_WORDS: [&str; 4] = ["device", "gpus", "-dev", "main-gpu"];
 
@@ -31,6 +32,8 @@ pub fn cut_short(runs: &mut [Run], expected: &BTreeSet<Place>, reason: Failure) 
     let has = |run: &Run, status| run.measurements.iter().position(|cell| cell.outcome.status() == status);
     // Our runner's cells are in the order of measuring. Those after the one that failed were not tried.
     match has(run, Status::Failed).or(has(run, Status::NotRun)) {
+        // Its own reason says more.
+        Some(first) if reason == Failure::NoResult && has(run, Status::Failed) == Some(first) => {}
         Some(first) => {
             let cells = run.measurements.iter_mut().enumerate().skip(first);
             let failed = cells.filter(|(place, cell)| *place == first || cell.outcome.status() == Status::Failed);
@@ -54,7 +57,8 @@ pub fn shared_setup(setup: &Setup, other: &Commands, own: &Commands) -> Setup {
     let is_other_engine = other_program != own_program;
     let is_other_device =
         lost.iter().chain(&gained).any(|pair| DEVICE_WORDS.iter().any(|word| pair.to_lowercase().contains(word)));
-    let weights = gained.iter().filter_map(|pair| pair.rsplit(['\n', '=']).next()).find(|word| word.ends_with(".gguf"));
+    let mut after_flags = gained.iter().filter_map(|pair| pair.trim_start().split_once(['\n', '=']));
+    let weights = after_flags.find(|(flag, _)| MODEL_FLAGS.contains(flag)).map(|(_, weights)| weights);
     let is_named_by_lost = |param: &Param| {
         let value = param.value.text().to_lowercase();
         let words = lost.iter().filter_map(|pair| pair.rsplit('\n').next()).map(str::to_lowercase);
@@ -66,7 +70,8 @@ pub fn shared_setup(setup: &Setup, other: &Commands, own: &Commands) -> Setup {
     let of_engine = [key::ENGINE.0, key::ENGINE_VERSION.0, key::BACKEND.0, key::BUILD.0, key::COMMIT.0];
     let of_host = [key::CPU.0, key::RAM.0, key::OS.0];
     let of_weights = [key::MODEL.0, key::QUANTIZATION.0];
-    let is_other_model = of_weights.iter().filter_map(|known| setup.param(known.key)).any(is_named_by_lost);
+    let is_other_model =
+        weights.is_some() || of_weights.iter().filter_map(|known| setup.param(known.key)).any(is_named_by_lost);
 
     let mut shared = setup.clone();
     shared.retain(|param| match (param.known(), param.group()) {
@@ -77,7 +82,7 @@ pub fn shared_setup(setup: &Setup, other: &Commands, own: &Commands) -> Setup {
         (Some(known), group) => (group == Group::Model || of_weights.contains(&known)) && !is_other_model,
         (None, _) => false,
     });
-    if let Some(file) = weights.filter(|_| is_other_model) {
+    if let Some(file) = weights {
         set_weights(&mut shared, file);
     }
     shared

@@ -269,7 +269,7 @@ impl Book<'_> {
     }
 
     fn save(&mut self, trial: &Trial, name: &str, mut runs: Vec<Run>, has_fault: bool) -> anyhow::Result<()> {
-        describe(&mut runs, &self.plan.name, &trial.described);
+        describe(&mut runs, self.plan, &trial.described);
         let mut statuses = runs.iter().flat_map(|run| &run.measurements).map(|cell| cell.outcome.status());
         let failed = has_fault || statuses.any(|status| matches!(status, Status::Failed | Status::Partial));
         let saved = self.results.save(name, &trial.described.series, &trial.id, runs, failed)?;
@@ -283,16 +283,20 @@ fn model_of(trial: &Trial) -> Option<&str> {
 }
 
 /// Gives the runs of one launch the plan's values and the launch command.
-fn describe(runs: &mut [Run], plan: &Text, described: &Described) {
+fn describe(runs: &mut [Run], plan: &Plan, described: &Described) {
     let recorded = Setup::differences(runs.iter().map(|run| &run.setup));
     // A value such as `256,512` makes llama-bench measure several setups, and each knows which it is.
     let differing: Vec<String> = recorded.iter().map(|param| param.key().to_owned()).collect();
     let params = described.params.iter().filter_map(|(key, value)| Param::stated(key, value).ok());
     let params: Vec<Param> = params.filter(|param| !differing.iter().any(|key| key == param.key())).collect();
+    let keys: Vec<String> = described.params.iter().map(|(name, _)| key::of_name(name)).collect();
+    let metric = plan.goal.map_or("", |goal| goal.metric.key());
+    let about_plan = [(key::SWEEP_KEYS, keys.join(", ")), (key::SWEEP_METRIC, metric.into())];
     for run in runs {
         run.date = run.date.or(Some(Date::now()));
         // The file's name only repeats the parameters, so it must not tell setups apart.
-        run.setup.set(key::SOURCE, Some(plan.clone()));
+        run.setup.set(key::SOURCE, Some(plan.name.clone()));
+        run.setup.extend(about_plan.iter().filter_map(|(key, value)| Param::stated(key, value).ok()));
         run.setup.set(key::LAUNCH_COMMAND, described.launch_command.clone());
         for param in &params {
             let (value, model) = (param.value.text(), run.setup.text(key::MODEL));

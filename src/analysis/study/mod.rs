@@ -14,6 +14,7 @@ mod plan;
 mod select;
 mod setups;
 mod space;
+mod swept;
 mod table;
 
 pub use super::apart::{
@@ -28,4 +29,5 @@ pub use plan::*;
 pub use select::typed;
 pub use setups::setups;
 pub use space::{Source, Space};
+pub use swept::{of_sweep, sweeps};
 pub use table::{Score, Slot, Table};

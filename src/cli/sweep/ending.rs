@@ -1,10 +1,10 @@
 //! What a sweep ends with: the table, the answer and the command to copy.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use crate::analysis::Estimate;
-use crate::analysis::study::{self, Study};
+use crate::analysis::study::{self, Slot, Study};
 use crate::catalog::Catalog;
 use crate::cli::output;
 use crate::model::{Metric, Phase, Text, human, key};
@@ -25,7 +25,7 @@ pub fn text(plan: &Plan, out: &Path, summary: &Summary, is_whole: bool) -> anyho
     });
     let sources = runs.iter().flatten().map(|(terms, subject)| terms.source(subject)).collect();
     let mut text = String::new();
-    match layout(plan, runs.iter().flatten().map(|(_, subject)| subject)).and_then(|it| Study::of(&it, sources)) {
+    match study::of_sweep(&plan.name, sources) {
         Ok(study) => {
             text += &format!("\n{}", terminal(&study, false, output::width()));
             if is_whole && plan.goal.is_none() {
@@ -37,62 +37,41 @@ pub fn text(plan: &Plan, out: &Path, summary: &Summary, is_whole: bool) -> anyho
     if let Some(goal) = plan.goal {
         text.extend(summary.found.iter().map(|found| of_search(found, goal.metric)));
         if summary.found.iter().any(|found| found.best.is_some()) {
-            text += "\nThis is the best that the search found. It changes one key at a time, so it can miss keys that pay only together.\n";
+            text += "\nThis is the best that the search found. Keys that pay only together can be missed.\n";
         }
     }
     Ok(text)
 }
 
-/// The settings are the rows and the cells the columns. Each model has a table of its own, so that models do not compete.
-fn layout<'a>(plan: &Plan, runs: impl Iterator<Item = &'a Subject> + Clone) -> Result<study::Plan, String> {
-    let differs = |key: &&str| runs.clone().map(|it| it.run.setup.value(key)).collect::<HashSet<_>>().len() > 1;
-    let of_weights = [key::BASE_MODEL.0.key, key::QUANTIZATION.0.key];
-    let settings: Vec<String> = plan.keys().filter(|key| key != key::MODEL.0.key).collect();
-    let weights: Vec<&str> =
-        of_weights.into_iter().filter(|key| !settings.iter().any(|own| own == key)).filter(differs).collect();
-    let (rows, tabs) = match (settings.is_empty(), weights.is_empty()) {
-        (false, _) => (settings.join(","), weights.join(",")),
-        (true, false) => (weights.join(","), String::new()),
-        (true, true) => ("tool".into(), String::new()),
-    };
-    let cells = || runs.clone().flat_map(|it| &it.run.measurements);
-    let has_loads = cells().map(|cell| cell.load).collect::<HashSet<_>>().len() > 1;
-    let columns = if has_loads { "phase,context,concurrency" } else { "phase,context" };
-    let metric = plan.goal.map_or(Metric::TOTAL, |goal| goal.metric);
-    let mut layout = study::Plan { name: plan.name.to_string(), ..study::Plan::default() };
-    let keys = [("rows", rows.as_str()), ("tabs", &tabs), ("columns", columns), ("metric", metric.key())];
-    keys.into_iter().try_for_each(|(key, words)| layout.set(key, words))?;
-    Ok(layout)
-}
-
-/// For each table, the command of the setting that leads in each phase. Where one leads in all, it is given once.
+/// For each model, the command of the setting that leads in each phase. One that leads in several is given once.
 fn winners(study: &Study) -> String {
-    let (mut text, rivals) = (String::new(), study.competing().1);
+    let mut leaders: Vec<(Vec<Phase>, &Text)> = Vec::new();
     for (table, verdicts) in &study.tables {
-        let command = |slot: &study::Slot| study.space.sources[slot.entry.run()].run.setup.text(key::LAUNCH_COMMAND);
-        let mut leaders: Vec<(Vec<Phase>, &Text)> = Vec::new();
-        for standing in &verdicts.standings {
-            let place = standing.ranks.first().map(|first| &first.place);
-            let slot = table.slots.values().find(|slot| Some(&slot.entry.place(&study.space, &rivals)) == place);
-            let Some(command) = slot.and_then(command) else { continue };
-            match leaders.iter_mut().find(|(_, other)| *other == command) {
-                Some((phases, _)) => phases.push(standing.phase),
-                None => leaders.push((vec![standing.phase], command)),
-            }
-        }
-        // Nothing competes where all other settings failed.
-        if leaders.is_empty() {
-            let valid = table.slots.values().filter(|slot| slot.scores.iter().any(|score| score.valid().is_some()));
-            if let [only] = Vec::from_iter(valid.filter_map(command).collect::<HashSet<_>>())[..] {
-                text += &format!("\nThe only setting that gave figures:\n  {only}\n");
-            }
-        }
-        for (phases, command) in leaders {
-            let phases: Vec<String> = phases.iter().map(|phase| phase.key().replace('_', " ")).collect();
-            text += &format!("\nBest for {}:\n  {command}\n", human::list(&phases));
+        let first = verdicts.standings.first().and_then(|standing| {
+            let leader = standing.ranks.first()?;
+            standing.contests.iter().flatten().find(|entrant| entrant.place == leader.place)
+        });
+        // Where all other settings failed, nothing competes.
+        let mut valid = table.slots.values().filter(|slot| slot.scores.iter().any(|score| score.valid().is_some()));
+        let is_alone = BTreeSet::from_iter(valid.clone().map(|slot| command(study, slot))).len() == 1;
+        let slot = first.map(|first| &table.slots[&first.slot]).or_else(|| valid.next().filter(|_| is_alone));
+        let Some((phase, command)) = slot.and_then(|slot| Some((slot.entry.at.phase, command(study, slot)?))) else {
+            continue;
+        };
+        match leaders.iter_mut().find(|(_, other)| *other == command) {
+            Some((phases, _)) => phases.push(phase),
+            None => leaders.push((vec![phase], command)),
         }
     }
-    text
+    let lines = leaders.iter().map(|(phases, command)| {
+        let phases: Vec<String> = phases.iter().map(|phase| phase.key().replace('_', " ")).collect();
+        format!("\nBest for {}:\n  {command}\n", human::list(&phases))
+    });
+    lines.collect()
+}
+
+fn command<'a>(study: &Study<'a>, slot: &Slot) -> Option<&'a Text> {
+    study.space.sources[slot.entry.run()].run.setup.text(key::LAUNCH_COMMAND)
 }
 
 fn of_search(found: &Found, metric: Metric) -> String {

@@ -165,7 +165,7 @@ const OTHER_ROLES: [(&str, Role); 4] = [
     ("workload", Role::Test),
     ("label tag", Role::Setting),
     ("driver version kernel firmware image", Role::Version),
-    ("date tags section measured mean_output_tokens", Role::Description),
+    ("date tags section measured mean_output_tokens sweep_keys sweep_metric", Role::Description),
 ];
 
 /// For a key alone. [`super::Param::role`] also knows what a file recorded it as.
@@ -180,6 +180,10 @@ pub(super) fn listed_role(key: &str) -> Option<Role> {
 
 /// The cap on requests in flight of a test that sends them at a rate.
 pub const REQUEST_CAP: &str = "most_requests_at_once";
+
+/// The keys that the plan of a sweep varies, parted by commas, and the metric of its goal.
+pub const SWEEP_KEYS: &str = "sweep_keys";
+pub const SWEEP_METRIC: &str = "sweep_metric";
 
 /// The data set or kind of prompts.
 pub const WORKLOAD: &str = "workload";

@@ -165,6 +165,7 @@ fn unasked<'a>(settings: &SiteSettings, sources: &[Source<'a>]) -> (Vec<Shelved<
     let is_taken = |key: &str| keys().any(|taken| key::of_name(taken) == key);
     let (spanning, of_each) =
         rayon::join(|| study::findings(sources, is_taken), || study::findings_of_each_model(sources, is_taken));
+    let spanning: Vec<_> = study::sweeps(sources).into_iter().chain(spanning).collect();
     let (count, mut slugs) = (spanning.len(), std::collections::BTreeSet::new());
     (
         spanning.into_iter().chain(of_each).map(shelve).filter(|shelved| slugs.insert(shelved.slug.clone())).collect(),

@@ -15,6 +15,7 @@ use super::children::{self, Started};
 use super::commands::{self, Command, Commands};
 use super::logs::{self, Files, Logs};
 use super::plan::Plan;
+use super::results::has_figures;
 use super::space::Setting;
 use crate::model::{Failure, Run, Status, Text};
 use crate::runner::{self, Connection, GpuMemory, Options, Secrets};
@@ -59,6 +60,7 @@ pub struct Launcher<'a> {
     /// As it was at the start, since an upgrade may replace it.
     own_program: String,
     gpu_memory: Option<GpuMemory>,
+    has_launched: bool,
     pub warnings: Vec<String>,
 }
 
@@ -96,7 +98,7 @@ impl<'a> Launcher<'a> {
     pub fn new(plan: &'a Plan, logs: Logs) -> anyhow::Result<Self> {
         let own_program = std::env::current_exe().context("cannot find our own program")?.to_string_lossy().into();
         let watch = Watch::new(logs.folder.join("running.json"))?;
-        Ok(Self { plan, logs, watch, own_program, gpu_memory: None, warnings: Vec::new() })
+        Ok(Self { plan, logs, watch, own_program, gpu_memory: None, has_launched: false, warnings: Vec::new() })
     }
 
     /// Cleans up after a call that was killed. True if there was one.
@@ -126,6 +128,14 @@ impl<'a> Launcher<'a> {
                  Stop that, or write {{port}} in place of the number"
             );
         }
+        // Later, `stop` or `recover` may be restarting it.
+        if let Some((connection, _)) =
+            launch.server.as_ref().filter(|_| self.plan.serve.is_none() && !self.has_launched)
+        {
+            let answers = self.watch.runtime.block_on(runner::taken_address(connection))?.is_some();
+            ensure!(answers, "no server answers at `url`. Start it, or add `serve` to have the sweep do that");
+        }
+        self.has_launched = true;
         let gpu_memory = self.gpu_memory.take().unwrap_or_else(GpuMemory::now);
         self.watch.begin(Launched { name: name.into(), setting: setting.0.clone(), port });
 
@@ -184,7 +194,9 @@ impl<'a> Launcher<'a> {
             (None, None) => Some(launch.fault(server_log.unwrap_or(&files.client), Failure::TimedOut, None)),
             (None, Some(status)) => match server_log.filter(|log| is_fatal(&logs::end_of(log))) {
                 Some(log) => Some(launch.fault(log, Failure::Crashed, None)),
-                None if is_whole => None,
+                None if is_whole && runs.iter().any(has_figures) => None,
+                // A launch without any figure may be the machine's fault, whatever the client made of it.
+                None if is_whole => Some(launch.fault(server_log.unwrap_or(&files.client), Failure::NoResult, None)),
                 None if status.success() => Some(launch.fault(&files.client, Failure::NoResult, unread)),
                 None if runs.is_empty() => Some(launch.death(&files.client, status, Failure::NoResult)),
                 None => Some(launch.death(&files.client, status, Failure::Crashed)),

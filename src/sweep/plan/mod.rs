@@ -83,11 +83,6 @@ impl Plan {
         read().with_context(|| path.display().to_string())
     }
 
-    /// The names of the parameters that it gives to its results.
-    pub fn keys(&self) -> impl Iterator<Item = String> {
-        self.space.keys.iter().filter(|key| key.name != TEST).map(|key| key::of_name(&key.name))
-    }
-
     fn parse(text: &str, path: &Path, read_run_options: ReadRunOptions) -> anyhow::Result<Self> {
         let table = DeTable::parse(text).map_err(|error| {
             let (line, what) = (field::line(text, error.span().unwrap_or_default().start), error.message().trim_end());

@@ -42,6 +42,23 @@ fn each_round_has_another_order_and_the_rounds_are_repeats() {
 }
 
 #[test]
+fn the_site_has_a_page_with_the_best_combination_its_command_and_the_failure() {
+    let lab = Lab::new(
+        "name = 'Two flags'\ncommand = 'sh bench.sh -s {n} {cache}'\n\
+         [vary]\nn = [10, 20]\ncache = { f16 = '', q8 = '-s 5', q6 = '-s oom' }",
+    );
+    lab.sweep(&[]).exits(1);
+    lab.0.run(&["build"]).exits(0);
+    let site = lab.0.files("site/studies");
+    let (_, page) =
+        site.iter().find(|(name, _)| name.starts_with("two-flags") && name.ends_with("index.html")).unwrap();
+    let page = crate::page::Page::parse(&String::from_utf8_lossy(page));
+    assert_has(&page.text(".answer"), "25.0 tok/s");
+    assert_has(&page.text("main"), "sh bench.sh -s 20 -s 5");
+    assert_has(&page.text("main table"), "out of memory");
+}
+
+#[test]
 fn the_tests_of_a_setting_share_its_row_and_a_failed_one_has_the_cell_of_its_test() {
     let lab = Lab::new(
         r#"command = "sh -c 'case \"$*\" in *20*4096) exit 139;; esac; sh bench.sh \"$@\"' - -s {n} {test}"

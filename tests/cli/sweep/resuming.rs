@@ -64,7 +64,7 @@ fn a_changed_command_is_measured_beside_the_old_but_a_changed_secret_is_no_chang
     assert_eq!(calls_of(&lab, &[], 0), [""; 0]);
     lab.0.write("plan.toml", plan("-s 7", "10"));
     assert_eq!(calls_of(&lab, &[], 0), ["-s 10 -s 7"]);
-    assert_eq!(repeats(&lab).iter().filter(|row| row.starts_with("1 × ")).count(), 2);
+    assert_eq!(repeats(&lab), [" × 17", " × 10"]);
     lab.0.write("plan.toml", plan("--hf-token third-secret", "10"));
     assert_eq!(calls_of(&lab, &[], 0), [""; 0]);
 }

@@ -92,6 +92,33 @@ fn a_server_that_is_running_already_is_measured_with_each_of_its_options() {
 }
 
 #[test]
+fn a_server_that_should_be_running_and_is_not_is_said_at_once() {
+    // Bound but not listening, so that no other test's server can have the port.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let lab = Lab::new(&format!("url = 'http://{}'", socket.local_addr().unwrap()));
+    lab.sweep(&[]).exits(2).says("no server answers at `url`");
+}
+
+#[test]
+fn a_script_may_leave_its_server_running_and_end() {
+    let lab = Lab::new(&format!("serve = ['sh', '-c', 'sh server.sh --port {{port}} &']\n{QUICK_RUN}"));
+    lab.sweep(&[]).exits(0);
+    assert_eq!((lab.cells("result_run1"), lab.still_running()), (vec!["valid".into()], Vec::new()));
+
+    let lab = Lab::new(&format!("serve = 'true {{port}}'\n{QUICK_RUN}"));
+    lab.sweep(&[]).exits(1).says("If it leaves a server running elsewhere, add `stop`");
+}
+
+#[test]
+fn a_server_that_refuses_every_timed_request_has_failed_for_its_own_reason() {
+    let lab = Lab::serving("--mode refuse", "recover = 'touch recovered'");
+    lab.sweep(&[]).exits(1);
+    assert_has(&lab.cells("result_run1")[0], "HTTP 400: too long");
+    assert!(lab.0.path("recovered").exists());
+}
+
+#[test]
 fn another_client_measures_the_server_and_writes_to_out() {
     let client = format!(
         "'{}' run --url {{url}} --out {{out}} --contexts 0 --concurrency 2 --duration 0.8 --max-tokens 1000",

@@ -54,6 +54,7 @@ fn program() {
         reply.tok_s = tok_s;
         match mode.as_str() {
             "mute" => reply.tokens = 0,
+            "refuse" if is_timed => reply.refusal = Some((400, json!({ "error": "too long" }).to_string())),
             "crash" if is_timed && chat.prompt.len() > 1000 => {
                 eprintln!("vk::Queue::submit: ErrorDeviceLost");
                 std::process::exit(134);
