@@ -1,7 +1,7 @@
 // The rules of src/analysis that depend on which runs the reader picks: lengths.rs and comparison/.
 // Both sides are held to tests/fixtures/comparisons.json.
 /* global byLoad, tiesWith */
-/* exported TOLERANCE, rowsOf, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf, differencesOf */
+/* exported TOLERANCE, rowsOf, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf, differencesOf, mismatchesOf */
 
 const TOLERANCE = 1.05;
 const REPLAY_TOLERANCE = 1.25;
@@ -46,10 +46,9 @@ function rowsOf(runs) {
 
 /**
  * Every position that either run has, by context and load.
- * @param {RunRecord} base @param {RunRecord} next
+ * @param {RunRecord} base @param {RunRecord} next @param {Map<number | null, number>} rows
  */
-function pairsOf(base, next) {
-  const rows = rowsOf([base.cells, next.cells]);
+function pairsOf(base, next, rows) {
   /** @type {Map<string, Pair>} */
   const pairs = new Map();
   for (const [side, run] of Object.entries({ base, next })) {
@@ -129,19 +128,31 @@ function overallOf(pairs, metric) {
 }
 
 /**
- * The facts on which the runs disagree. A run without a launch command has no say on flags.
+ * The parameters on which the runs disagree. A run without a launch command has no say on flags.
  * @param {RunRecord[]} runs
  * @returns {Difference[]}
  */
 function differencesOf(runs) {
-  const byKey = runs.map((run) => new Map(run.facts.map((fact) => [fact.key, fact])));
-  const firsts = [...Map.groupBy(runs.flatMap((run) => run.facts), (fact) => fact.key).values()].map(([first]) => first);
+  const byKey = runs.map((run) => new Map(run.params.map((param) => [param.key, param])));
+  const firsts = [...Map.groupBy(runs.flatMap((run) => run.params), (param) => param.key).values()].map(([first]) => first);
   return firsts.sort((a, b) => a.group - b.group).flatMap((first) => {
-    const found = byKey.map((facts) => facts.get(first.key));
-    const isUnset = byKey.map((facts, run) => !found[run] && first.isFlag === true && facts.has("launch_command"));
-    const recorded = new Set(found.flatMap((fact) => (fact ? [fact.meaning ?? fact.value] : []))).size;
+    const found = byKey.map((params) => params.get(first.key));
+    const isUnset = byKey.map((params, run) => !found[run] && first.isFlag === true && params.has("launch_command"));
+    const recorded = new Set(found.flatMap((param) => (param ? [param.meaning ?? param.value] : []))).size;
     const isAbsent = first.isFlag ? isUnset.includes(true) : found.includes(undefined);
-    const concern = recorded > 1 || first.hasDefault ? found.find((fact) => fact?.concern)?.concern : undefined;
-    return recorded > 1 || isAbsent ? [{ name: first.name, found, isUnset, concern }] : [];
+    return recorded > 1 || isAbsent ? [{ name: first.name, found, isUnset }] : [];
+  });
+}
+
+/**
+ * The premises that both runs have, and on which they disagree.
+ * @param {RunRecord} base @param {RunRecord} next
+ * @returns {Mismatch[]}
+ */
+function mismatchesOf(base, next) {
+  return base.premises.flatMap(({ concern, name, value, meaning }) => {
+    const other = next.premises.find((premise) => premise.concern === concern && premise.name === name);
+    const agrees = !other || (meaning ?? value) === (other.meaning ?? other.value);
+    return agrees ? [] : [{ concern, name, values: [value, other.value] }];
   });
 }

@@ -1,18 +1,20 @@
-// The change from a base to one other run, as src/render/sheet/comparison/changes.rs gives it.
+// The change from a base to each other run, as src/render/sheet/comparison/ gives it.
 /* global vocabulary, fill, nameIn, counted, showCount, showChange, contextLabels, byLoad,
-   pairsOf, changeOf, shownChangeOf, fateOf, isLoss, overallOf */
-/* exported changesOf, tableOf, otherFigures, pillsOf, notesOn, legendOf, firstFew */
+   rowsOf, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf */
+/* exported changesOf, tableOf, sideBySide, otherFigures, pillsOf, notesOn, legendOf, firstFew */
 
 const MOST_PREFILL_COLUMNS = 8;
 const BLANK = { main: "—", tone: "blank" };
 
 /**
- * @param {RunRecord} base @param {RunRecord} next
- * @returns {Changes}
+ * One for each run after the first, all with the same rows.
+ * @param {RunRecord[]} runs
+ * @returns {Changes[]}
  */
-function changesOf(base, next) {
-  const pairs = pairsOf(base, next);
-  return { pairs, labels: contextLabels(pairs.map(({ at }) => at.context)) };
+function changesOf(runs) {
+  const rows = rowsOf(runs.map(({ cells }) => cells));
+  const labels = contextLabels(runs.flatMap(({ cells }) => cells.map(({ context }) => rows.get(context) ?? null)));
+  return runs.slice(1).map((run) => ({ pairs: pairsOf(runs[0], run, rows), labels }));
 }
 
 /** @param {Changes} changes @param {PhaseRecord} phase */
@@ -78,15 +80,78 @@ function tableOf(changes, phase, metric) {
 }
 
 /**
- * The overall change of each metric that gets no table.
- * @param {Changes} changes @param {string} whose
+ * A run's own figure or status.
+ * @param {CellRecord | undefined} cell @param {Metric} metric
+ * @returns {Tile}
  */
-function otherFigures(changes, whose) {
+function ownTile(cell, metric) {
+  const figure = cell?.figures[metric.key];
+  if (!cell || (!figure && isValid(cell))) return BLANK;
+  if (!figure) return { main: vocabulary.statuses[cell.status], tone: "skip" };
+  return isValid(cell) ? { main: figure[1], tone: "even" } : { main: figure[1], mark: vocabulary.statuses[cell.status], tone: "marked" };
+}
+
+/**
+ * The figure leads, with its change below.
+ * @param {Pair} pair @param {Metric} metric
+ * @returns {Tile}
+ */
+function tileBeside(pair, metric) {
+  const [tile, change] = [tileOf(pair, metric), shownChangeOf(pair, metric)];
+  if (change) return { ...tile, main: change.nextText, sub: tile.main };
+  return isLoss(pair) ? tile : ownTile(pair.next, metric);
+}
+
+/**
+ * The rows of one phase: each cell that two runs have, and then the overall change.
+ * @param {Changes[]} all @param {PhaseRecord} phase @param {Metric} metric
+ * @returns {Table["rows"]}
+ */
+function rowsBeside(all, phase, metric) {
+  const { words, tones } = vocabulary;
+  const pairs = all.flatMap((changes, run) => pairsIn(changes, phase).map((pair) => ({ ...pair, run })));
+  const cells = [...Map.groupBy(pairs.sort(({ at: a }, { at: b }) => (a.context ?? -1) - (b.context ?? -1) || byLoad(a, b)), ({ at }) => JSON.stringify(at)).values()];
+  const rows = cells.flatMap((own) => {
+    const [{ at, base }] = own;
+    const tried = [base, ...own.map(({ next }) => next)].filter((cell) => cell !== undefined);
+    if (tried.length < 2 || !tried.some((cell) => cell.figures[metric.key])) return [];
+    const others = all.map((_, run) => own.find((pair) => pair.run === run)).map((pair) => (pair ? tileBeside(pair, metric) : BLANK));
+    const place = `${all[0].labels.get(at.context)}${phase.key === "prefill" && at.atOnce === 1 ? "" : ` × ${at.load}`}`;
+    return [{ label: `${phase.shortName} ${place}`, tiles: [ownTile(base, metric), ...others] }];
+  });
+  const overall = all.map((changes) => overallOf(pairsIn(changes, phase), metric));
+  const tiles = overall.map((it) => (it ? { main: showChange(it.percent), mark: it.verdict, tone: tones[it.verdict] } : BLANK));
+  return overall.some((it) => it && it.cells > 1) ? [...rows, { label: fill(words.overall, phase.shortName), tiles: [BLANK, ...tiles] }] : rows;
+}
+
+/**
+ * A table for each metric, with a column for each run.
+ * @param {Changes[]} all @param {string[]} names
+ * @returns {Table[]}
+ */
+function sideBySide(all, names) {
+  const { words, phases, metrics } = vocabulary;
+  const tables = metrics.filter(({ isBasic }) => isBasic).map((metric) => ({
+    heading: metric.name, caption: fill(words.captionBeside, names[0]), rowAxis: words.cell, columnAxis: "", columns: names,
+    rows: phases.filter(({ tables }) => tables.includes(metric.key)).flatMap((phase) => rowsBeside(all, phase, metric)),
+  }));
+  // With one request at a time, its speed only repeats the total.
+  const texts = tables.map(({ rows }) => rows.map(({ label, tiles }) => [label, ...tiles.flatMap(({ main, sub, mark }) => [main, sub, mark])].join()));
+  return tables.filter((_, index) => texts[index].some((row) => !texts.slice(0, index).some((earlier) => earlier.includes(row))));
+}
+
+/**
+ * The overall change of each metric that gets no table, for each run.
+ * @param {Changes[]} all
+ */
+function otherFigures(all) {
   return vocabulary.metrics.filter(({ isBasic }) => !isBasic).flatMap((metric) => vocabulary.phases.flatMap((phase) => {
-    const overall = overallOf(pairsIn(changes, phase), metric);
-    const total = overallOf(pairsIn(changes, phase), vocabulary.metrics[0]);
-    if (metric.key === "per-gpu" && overall && total && Math.abs(total.percent - overall.percent) < 0.05) return [];
-    return overall ? [[whose + metric.name, phase.name, `${showChange(overall.percent)} ${overall.verdict}`]] : [];
+    const verdicts = all.map((changes) => {
+      const [overall, total] = [metric, vocabulary.metrics[0]].map((it) => overallOf(pairsIn(changes, phase), it));
+      const repeatsTotal = metric.key === "per-gpu" && overall && total && Math.abs(total.percent - overall.percent) < 0.05;
+      return { text: overall ? `${showChange(overall.percent)} ${overall.verdict}` : BLANK.main, isNews: overall && !repeatsTotal };
+    });
+    return verdicts.some(({ isNews }) => isNews) ? [[metric.name, phase.name, ...verdicts.map(({ text }) => text)]] : [];
   }));
 }
 

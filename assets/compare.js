@@ -1,27 +1,36 @@
 // Compares the runs named in the address. The markup is that of templates/comparison.html, and a test holds it there.
-/* global one, make, query, vocabulary, loadRuns, runLink, fill, valueIn, describe, listed, differencesOf,
-   changesOf, tableOf, otherFigures, pillsOf, notesOn, legendOf, firstFew */
+/* global one, make, query, vocabulary, loadRuns, runLink, fill, valueIn, describe, listed, differencesOf, mismatchesOf,
+   changesOf, tableOf, sideBySide, otherFigures, pillsOf, notesOn, legendOf, firstFew */
 
 /**
- * The best kind of name that tells the runs apart.
+ * The labels that the binary gave the runs, without the parts that these runs share or do not need.
  * @param {RunRecord[]} runs
  */
 function namesOf(runs) {
-  const kinds = runs[0].names.map((_, kind) => runs.map((run) => run.names[kind]));
-  return kinds.find((names) => !names.includes("") && new Set(names).size === runs.length) ?? runs.map((run) => run.slug);
+  const own = runs.map(({ nameParts }) => nameParts.filter((part) => runs.some((other) => !other.nameParts.includes(part))));
+  const longest = Math.max(...own.map((parts) => parts.length));
+  const tries = Array.from({ length: longest }, (_, last) => own.map((parts, run) => parts.slice(0, last + 1).join(" · ") || runs[run].title));
+  return tries.find((names) => new Set(names).size === runs.length) ?? runs.map((run) => run.slug);
 }
 
 /**
- * A caution for each way in which a run is not like for like with the base.
- * @param {Difference[]} differences @param {string} base @param {string} name
+ * A caution for each way in which a run is not like for like with the base, or may not be.
+ * @param {RunRecord[]} runs @param {string[]} names
  * @returns {Note[]}
  */
-function concernsOf(differences, base, name) {
-  const { otherModel, otherHardware, otherMethod } = vocabulary.words;
-  return Object.entries({ model: otherModel, hardware: otherHardware, method: otherMethod }).flatMap(([kind, { term, text }]) => {
-    const rows = differences.filter(({ concern }) => concern === kind).map(describe);
-    return rows.length ? [{ term, text: fill(text, name, base, firstFew(rows)), isCaution: true }] : [];
+function cautionsOf(runs, names) {
+  const { words } = vocabulary;
+  const differing = runs.slice(1).flatMap((run, index) => {
+    return Object.entries({ model: words.otherModel, hardware: words.otherHardware, method: words.otherMethod }).flatMap(([kind, { term, text }]) => {
+      const rows = mismatchesOf(runs[0], run).filter(({ concern }) => concern === kind).map(describe);
+      return rows.length ? [{ term, text: fill(text, names[index + 1], names[0], firstFew(rows)) }] : [];
+    });
   });
+  const unknown = Object.entries({ model: words.unknownModel, hardware: words.unknownHardware }).flatMap(([kind, { term, text }]) => {
+    const silent = names.filter((_, run) => !runs[run].premises.some(({ concern }) => concern === kind));
+    return silent.length ? [{ term, text: fill(text, listed(silent)) }] : [];
+  });
+  return [...differing, ...unknown].map((note) => ({ ...note, isCaution: true }));
 }
 
 /** @param {string} label @param {HTMLElement} table */
@@ -29,8 +38,8 @@ function scrolling(label, table) {
   return make("div", { class: "sm-scroll", tabindex: "0", role: "group", "aria-label": label }, table);
 }
 
-/** @param {Table} table @param {string} whose */
-function tableSection({ heading, caption, rowAxis, columnAxis, columns, rows }, whose) {
+/** @param {Table} table */
+function tableSection({ heading, caption, rowAxis, columnAxis, columns, rows }) {
   const [style, isWide] = [`--columns:${columns.length}`, columns.length > vocabulary.columnsOnPaper];
   /** @param {Tile} tile @param {number} column */
   const cell = ({ main, sub, mark, tone }, column) => make("td", { class: tone, ...(isWide && { "data-head": columns[column] }) },
@@ -39,13 +48,13 @@ function tableSection({ heading, caption, rowAxis, columnAxis, columns, rows }, 
     ...(mark ? [" ", make("small", { class: "mark" }, mark)] : []),
   );
   const head = make("thead", {},
-    make("tr", {}, make("td", {}), make("th", { class: "axis", colspan: `${columns.length}`, scope: "colgroup" }, make("span", {}, columnAxis))),
+    columnAxis && make("tr", {}, make("td", {}), make("th", { class: "axis", colspan: `${columns.length}`, scope: "colgroup" }, make("span", {}, columnAxis))),
     make("tr", {}, make("th", { class: "axis", scope: "col" }, rowAxis), ...columns.map((column) => make("th", { scope: "col" }, column))),
   );
   const body = make("tbody", {}, ...rows.map(({ label, tiles }) => make("tr", {}, make("th", { scope: "row" }, label), ...tiles.map(cell))));
   return make("section", { style },
-    make("div", { class: "head" }, make("h2", {}, whose + heading), make("p", {}, caption)),
-    scrolling(whose + heading, make("table", { class: isWide ? "tiles wide" : "tiles", style }, head, body)),
+    make("div", { class: "head" }, make("h2", {}, heading), make("p", {}, caption)),
+    scrolling(heading, make("table", { class: isWide ? "tiles wide" : "tiles", style }, head, body)),
   );
 }
 
@@ -84,31 +93,27 @@ function runCard(run, name, runs, changes) {
 function comparisonOf(runs) {
   const { words, phases, metrics } = vocabulary;
   const names = namesOf(runs);
-  const others = runs.slice(1).map((run, index) => {
-    const name = names[index + 1];
-    return { run, name, changes: changesOf(runs[0], run), whose: runs.length > 2 ? `${name}: ` : "" };
-  });
-  const differences = differencesOf(runs);
+  const [changes, differences, isPair] = [changesOf(runs), differencesOf(runs), runs.length === 2];
   /** @type {Note[]} */
   const notes = [
-    ...others.flatMap(({ run, name, changes, whose }) => [...concernsOf(differencesOf([runs[0], run]), names[0], name), ...notesOn(changes, whose)]),
+    ...cautionsOf(runs, names),
+    ...changes.flatMap((own, index) => notesOn(own, isPair ? "" : `${names[index + 1]}: `)),
     ...(differences.length ? [] : [words.nothingDiffered]),
-    ...legendOf(others.map(({ changes }) => changes)),
+    ...legendOf(changes),
     ...runs.flatMap((run, index) => run.cautions.map((text) => ({ term: names[index], text }))),
   ];
-  const tables = others.flatMap(({ changes, whose }) => phases.flatMap((phase) => {
-    const found = metrics.filter(({ key }) => phase.tables.includes(key)).flatMap((metric) => tableOf(changes, phase, metric) ?? []);
-    return found.map((table) => tableSection(table, whose));
-  }));
+  const tables = !isPair ? sideBySide(changes, names) : phases.flatMap((phase) => {
+    return metrics.filter(({ key }) => phase.tables.includes(key)).flatMap((metric) => tableOf(changes[0], phase, metric) ?? []);
+  });
   return [
     make("p", { class: "eyebrow" }, "Comparison"),
     make("h1", {}, fill(words.title, listed(names.slice(1)), names[0])),
     make("p", { class: "sub" }, fill(words.subtitle, names[0])),
-    make("div", { class: "cards panels compared" }, ...runs.map((run, index) => runCard(run, names[index], runs, others[index - 1]?.changes))),
+    make("div", { class: "cards panels compared" }, ...runs.map((run, index) => runCard(run, names[index], runs, changes[index - 1]))),
     noteList("cautions", notes.filter(({ isCaution }) => isCaution)),
-    make("div", { class: "changes" }, ...tables),
+    make("div", { class: isPair ? "changes" : "changes abreast" }, ...tables.map(tableSection)),
     noteList("legend", notes.filter(({ isCaution }) => !isCaution)),
-    listSection(words.otherFigures, words.figureColumns, others.flatMap(({ changes, whose }) => otherFigures(changes, whose))),
+    listSection(words.otherFigures, [words.figure, words.phase, ...(isPair ? [words.change] : names.slice(1))], otherFigures(changes)),
     listSection(words.whatDiffered, [words.setting, ...names], differences.map((row) => [row.name, ...runs.map((_, run) => valueIn(row, run))])),
   ];
 }

@@ -1,6 +1,6 @@
 // Ranks the runs that measured one cell. Runs of different tools are never in one list.
 /* global one, make, query, remember, vocabulary, loadRuns, runLink, nameIn, describe, counted, listed, showCount,
-   contextLabels, byLoad, TOLERANCE, rowsOf, isValid, tiesWith, differencesOf */
+   contextLabels, byLoad, TOLERANCE, rowsOf, isValid, starsOf, isUnsteady, mismatchesOf, pickBox */
 /* exported showRanking */
 
 const LONGEST_RANKING = 100;
@@ -11,6 +11,9 @@ const RANKING_CHOICES = ["phase", "context", "load", "metric"];
 
 /** The choices that give way if nothing has them: those after the one that the reader just changed. */
 let looseChoices = /** @type {string[]} */ ([]);
+
+/** Carries the context over to another phase: decode at 32K goes with prefill on top of 32K. */
+let rankedLength = 0;
 
 /**
  * Offers what the candidates have, each with its number of runs, and keeps those that match the choice.
@@ -37,12 +40,25 @@ function narrow(name, candidates, options, keysOf, asked) {
 function chooseContext(candidates) {
   const rows = rowsOf([...Map.groupBy(candidates, ({ run }) => run).values()].map((own) => own.map(({ cell }) => cell)));
   const lengths = [...new Set(rows.values())];
+  const byRow = Map.groupBy(candidates, ({ cell }) => rows.get(cell.context));
+  /** @param {number} row */
+  const depthOf = (row) => {
+    const depths = (byRow.get(row) ?? []).map(({ cell }) => cell.depth);
+    return depths.every((depth) => depth?.[1] === depths[0]?.[1]) ? depths[0] : undefined;
+  };
+  /** @param {number} a @param {number} b */
+  const areNear = (a, b) => Math.max(a, b) <= Math.min(a, b) * TOLERANCE;
   const typed = /^\d+$/.test(query().get("context") ?? "") ? Number(query().get("context")) : null;
+  const carried = looseChoices.includes("context") ? lengths.find((row) => areNear(depthOf(row)?.[0] ?? row, rankedLength)) : undefined;
   // The round number of a row depends on the runs in it, so a filter can move it a little.
-  const asked = typed === null ? null
-    : rows.get(typed) ?? lengths.find((row) => row === typed) ?? lengths.find((row) => Math.max(row, typed) <= Math.min(row, typed) * TOLERANCE) ?? typed;
+  const asked = carried ?? (typed === null ? null
+    : rows.get(typed) ?? lengths.find((row) => row === typed) ?? lengths.find((row) => areNear(row, typed)) ?? typed);
   const labels = [...contextLabels(asked === null ? lengths : [...lengths, asked])];
-  return narrow("context", candidates, labels.map(([row, label]) => [`${row}`, label]), (cell) => [`${rows.get(cell.context)}`], `${asked}`);
+  /** @type {Choice[]} */
+  const options = labels.map(([row, label]) => [`${row}`, depthOf(row ?? 0)?.[1] ?? label]);
+  const choice = narrow("context", candidates, options, (cell) => [`${rows.get(cell.context)}`], `${asked}`);
+  rankedLength = depthOf(Number(choice.chosen))?.[0] ?? Number(choice.chosen);
+  return choice;
 }
 
 /** @param {Candidate[]} candidates */
@@ -77,10 +93,10 @@ function chooseCell(everything) {
  */
 function oddMethods(runs) {
   /** @param {RunRecord} run */
-  const method = (run) => JSON.stringify(run.facts.filter(({ concern }) => concern === "method"));
+  const method = (run) => JSON.stringify(run.premises.filter(({ concern }) => concern === "method"));
   const [usual, ...others] = [...Map.groupBy(runs, method).values()].sort((a, b) => b.length - a.length);
   return new Map(others.flatMap((alike) => {
-    const rows = differencesOf([usual[0], alike[0]]).filter(({ concern }) => concern === "method").map(describe);
+    const rows = mismatchesOf(usual[0], alike[0]).filter(({ concern }) => concern === "method").map(describe);
     return rows.length ? alike.map((run) => /** @type {const} */ ([run, rows])) : [];
   }));
 }
@@ -93,7 +109,7 @@ function folded(summary, lines) {
 /** @param {Map<RunRecord, string[]>} odd */
 function methodCaveat(odd) {
   const most = 3;
-  const names = [...odd.keys()].slice(0, most).map((run) => run.name);
+  const names = [...odd.keys()].slice(0, most).map((run) => (run.label ? `${run.title} (${run.label})` : run.title));
   const who = listed(odd.size > most ? [...names, `${showCount(odd.size - most)} more`] : names);
   return odd.size ? make("p", { class: "caveat" }, `Methods differ: ${who} ${odd.size > 1 ? "were" : "was"} not measured like the rest of this list.`) : "";
 }
@@ -108,14 +124,16 @@ function rankingOf(tool, candidates, metric, heading) {
   const largest = Math.max(ranked[0].value, ranked[ranked.length - 1].value);
   const lengthsDiffer = ranked.some(({ cell }) => cell.context !== ranked[0].cell.context);
   const odd = oddMethods(ranked.map(({ run }) => run));
-  const rows = ranked.slice(0, LONGEST_RANKING).map(({ run, cell, figure, value }) => {
+  const stars = starsOf(ranked.map(({ figure }) => figure), metric.better);
+  const rows = ranked.slice(0, LONGEST_RANKING).map(({ run, cell, figure, value }, place) => {
     const length = lengthsDiffer && `context of ${counted(cell.length ?? cell.context ?? 0, "token")}`;
-    const about = make("small", {}, [run.subtitle, run.name, length].filter(Boolean).join(" · "));
-    const tie = value !== ranked[0].value && tiesWith(figure, ranked[0].figure, metric.better) ? make("small", {}, "within noise of the first") : "";
+    const about = make("small", {}, [run.label, run.subtitle, length].filter(Boolean).join(" · "));
+    const star = stars[place] && ranked.length > 1 ? "★ " : "";
+    const marks = [stars[place] && place > 0 && "ties with the first", isUnsteady(figure) && "unsteady"].filter(Boolean).join(", ");
     return make("tr", {},
       make("td", {}, `${ranked.findIndex((other) => other.value === value) + 1}`),
-      make("td", {}, runLink(run, run.title), about, folded("Method differs", odd.get(run) ?? []), folded(counted(run.cautions.length, "caution"), run.cautions)),
-      make("td", { class: "number" }, figure[1], make("i", { style: `width:${(value / largest) * 100}%` }), tie),
+      make("td", {}, pickBox(run.slug, run.title), runLink(run, run.title), about, folded("Method differs", odd.get(run) ?? []), folded(counted(run.cautions.length, "caution"), run.cautions)),
+      make("td", { class: "number" }, star + figure[1], make("i", { style: `width:${(value / largest) * 100}%` }), marks && make("small", {}, marks)),
     );
   });
   const cut = ranked.length > rows.length ? `, the best ${rows.length}` : "";

@@ -67,7 +67,7 @@ function valueIn({ found, isUnset }, run) {
   return found[run]?.value ?? (isUnset[run] ? vocabulary.words.notSet : vocabulary.words.notRecorded);
 }
 
-/** @param {Difference} difference between two runs */
-function describe(difference) {
-  return `${difference.name}: ${valueIn(difference, 0)} → ${valueIn(difference, 1)}`;
+/** @param {Mismatch} mismatch */
+function describe({ name, values }) {
+  return `${name}: ${values.join(" → ")}`;
 }

@@ -1,4 +1,4 @@
-// What the binary writes for the scripts, in src/render/pages/browser_data.rs and index.rs.
+// What the binary writes for the scripts, in src/render/pages/browser_data.rs and run_index.rs.
 
 /** A list rather than an object, because a site has hundreds of thousands of them. */
 type Figure = [value: number, text: string, deviation?: number];
@@ -18,32 +18,48 @@ interface CellRecord extends Position {
   length?: number;
   /** Equal for cells that sent the same requests from one data set. */
   replay?: string;
+  /** For prefill on top of a cached context: that context, and the name of the test. */
+  depth?: [tokens: number, name: string];
   /** By metric. Queued and Partly failed cells have them too. */
   figures: Partial<Record<string, Figure>>;
 }
 
-interface Fact {
+interface Param {
   group: number;
   key: string;
   name: string;
   value: string;
   /** What is compared, where it is not the value. */
   meaning?: string;
-  concern?: "model" | "hardware" | "method";
   isFlag?: true;
-  hasDefault?: true;
+}
+
+/** What must agree for two runs to be like for like. */
+interface Premise {
+  concern: "model" | "hardware" | "method";
+  name: string;
+  value: string;
+  meaning?: string;
+}
+
+interface Mismatch {
+  concern: Premise["concern"];
+  name: string;
+  values: string[];
 }
 
 interface RunRecord {
   slug: string;
-  name: string;
-  /** What it can be called beside other runs, the best first. */
-  names: string[];
+  /** What sets it apart from the runs with its title. */
+  label: string;
+  /** The parts of its title, and then those of its label. */
+  nameParts: string[];
   title: string;
   subtitle: string;
   tool: string | null;
   cautions: string[];
-  facts: Fact[];
+  params: Param[];
+  premises: Premise[];
   cells: CellRecord[];
 }
 
@@ -57,6 +73,7 @@ interface Metric {
 interface PhaseRecord {
   key: string;
   name: string;
+  shortName: string;
   /** The metrics that a comparison shows as tables. */
   tables: string[];
 }
@@ -66,17 +83,19 @@ interface Phrase {
   text: string;
 }
 
-/** From src/render/sheet/comparison/words.rs. */
-type Words = { figureColumns: string[] } &
+/** From src/render/sheet/comparison/phrases.rs. */
+type Phrasebook =
   Record<
     | "title" | "subtitle" | "base" | "compared" | "prefillSpeed" | "caption" | "captionWithoutOverall" | "fromTo"
     | "was" | "now" | "both" | "wasAndNow" | "noSpeed" | "cellsLost" | "inTheRest" | "cellsNotMeasured" | "otherFigures"
-    | "whatDiffered" | "setting" | "notSet" | "notRecorded" | "andMore" | "length",
+    | "whatDiffered" | "setting" | "notSet" | "notRecorded" | "andMore" | "length" | "figure" | "phase" | "change"
+    | "cell" | "overall" | "captionBeside",
     string
   > &
   Record<
     | "nothingDiffered" | "otherModel" | "otherHardware" | "otherMethod" | "nothingInCommon" | "lost" | "notMeasured"
-    | "gained" | "new" | "lengths" | "noise" | "noDeviation" | "someDeviation" | "marked" | "endToEnd" | "arrivalRate",
+    | "gained" | "new" | "lengths" | "noise" | "noDeviation" | "someDeviation" | "marked" | "endToEnd" | "arrivalRate"
+    | "unknownModel" | "unknownHardware",
     Phrase
   >;
 
@@ -90,14 +109,13 @@ interface Vocabulary {
   tones: Record<Verdict, string>;
   axes: Record<"atOnce" | "rate" | "mixed", string>;
   columnsOnPaper: number;
-  words: Words;
+  words: Phrasebook;
 }
 
 type IndexRecord = [
   slug: string,
   run: string,
   searchText: string,
-  model: string | null,
   hardware: string | null,
   engine: string | null,
   tool: string | null,
@@ -108,6 +126,18 @@ type IndexRecord = [
   peak: number | null,
   prefill: number | null,
 ];
+
+/** Each run is given as its distance from the one before it in the list. None stands for all of them. */
+type IndexedValue = [shown: string, recorded: string | null, runs: number[]];
+
+interface IndexedParameter {
+  key: string;
+  label: string;
+  /** Whether it may be offered as a filter. */
+  isChoice: boolean;
+  /** In rising order. */
+  values: IndexedValue[];
+}
 
 type Verdict = "better" | "worse" | "changed" | "noise" | "same";
 type Fate = "lost" | "lostSpeed" | "notMeasured" | "gained" | "new";
@@ -135,10 +165,9 @@ interface Change {
 interface Difference {
   name: string;
   /** One for each run. */
-  found: (Fact | undefined)[];
+  found: (Param | undefined)[];
   /** Whether the run has a launch command without this flag. */
   isUnset: boolean[];
-  concern: Fact["concern"];
 }
 
 interface Tile {

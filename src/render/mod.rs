@@ -7,6 +7,7 @@ mod export;
 mod labels;
 pub mod lineup;
 mod markdown;
+mod names;
 pub mod pages;
 mod picture;
 mod sheet;

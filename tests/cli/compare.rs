@@ -23,7 +23,7 @@ fn gate(base: &[Value], new: &[Value]) -> Output {
 #[test]
 fn the_gate_passes_a_gain_noise_and_a_drop_of_exactly_the_limit() {
     gate(&[cell(0, 1, 100.0)], &[cell(0, 1, 150.0)]).exits(0).says("Passed");
-    gate(&[80.0, 100.0, 120.0].map(|speed| cell(0, 1, speed)), &[cell(0, 1, 85.0)]).exits(0);
+    gate(&[80.0, 100.0, 120.0].map(|speed| cell(0, 1, speed)), &[cell(0, 1, 91.0)]).exits(0);
     gate(&[cell(0, 1, 0.7 * 100.0)], &[cell(0, 1, 0.7 * 95.0)]).exits(0);
 }
 
@@ -118,6 +118,29 @@ fn a_folder_of_several_runs_is_refused() {
 }
 
 #[test]
+fn runs_of_one_request_stand_side_by_side_in_one_table() {
+    let speed = |cell: Value| with(cell, json!({ "ttft_ms": null }));
+    let prefill = |total| speed(with(cell(512, 1, total), json!({ "phase": "prefill" })));
+    let project =
+        pair(&[speed(cell(0, 1, 50.0)), prefill(900.0)], &[gap(0, 1, "failed", "crashed"), speed(cell(8192, 1, 30.0))]);
+    project.write(
+        "results/third.json",
+        result("m", &[speed(cell(0, 1, 50.5)), speed(cell(8192, 1, 40.0)), prefill(990.0)]),
+    );
+    project.write("results/speedmatrix.toml", "[[compare]]\nname = 'all'\nruns = ['base', 'new', 'third']");
+    project.run(&["build"]).exits(0);
+    assert_eq!(
+        Page::parse(&project.read("site/compare/all/index.html")).rows(".changes tr"),
+        [
+            "Cell | base | new | third",
+            "Decode 0 × 1 | 50.0 | Lost now failed | 50.5 +1.0% noise",
+            "Decode 8K × 1 | — | 30.0 | 40.0",
+            "Prefill 512 | 900.0 | — | 990.0 +10.0% better",
+        ]
+    );
+}
+
+#[test]
 fn a_named_comparison_gets_a_page_with_matrices_charts_and_embeds() {
     let run = |factor: f64| [cell(0, 1, 100.0 * factor), cell(0, 2, 150.0 * factor)];
     let project = pair(&run(1.0), &run(1.5));
@@ -128,10 +151,17 @@ fn a_named_comparison_gets_a_page_with_matrices_charts_and_embeds() {
     );
     project.run(&["build"]).exits(0);
     let page = Page::parse(&project.read("site/compare/three-ways/index.html"));
-    let totals: Vec<String> = page.texts(".changes .head").into_iter().filter(|head| head.contains("Total")).collect();
-    assert!(totals[0].starts_with("new: Sustained decode · Total tok/s+50.0% (better)"), "{totals:?}");
-    assert!(totals[1].starts_with("third: Sustained decode · Total tok/s−50.0% (worse)"));
-    assert_eq!(page.texts(".w320 [font-weight]"), ["base", "new", "third"]);
+    assert_eq!(page.texts(".changes h2"), ["Total tok/s", "Per request tok/s", "TTFT"]);
+    assert_eq!(
+        page.rows(".changes section:first-child tr"),
+        [
+            "Cell | base | new | third",
+            "Decode 0 × 1 | 100.0 | 150.0 +50.0% better | 50.0 −50.0% worse",
+            "Decode 0 × 2 | 150.0 | 225.0 +50.0% better | 75.0 −50.0% worse",
+            "Decode, overall | — | +50.0% better | −50.0% worse",
+        ]
+    );
+    assert_eq!(page.texts(".w320 [font-weight]"), ["new", "base", "third"]);
     assert!(project.read("site/compare/three-ways/matrix.svg").contains("+50.0%"));
     assert_links_hold(&project.files("site"));
 

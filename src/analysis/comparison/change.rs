@@ -1,4 +1,4 @@
-//! Cell-by-cell change between two runs. `assets/arithmetic.js` is held to the same test cases.
+//! Cell-by-cell change between two runs. `assets/arithmetic.js` is held to the same cases, in `tests/fixtures/`.
 
 use std::collections::BTreeMap;
 
@@ -161,7 +161,11 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn of(base: Side<'a>, new: Side<'a>) -> Self {
-        let lengths = Lengths::of([base, new]);
+        Self::in_rows(&Lengths::of([base, new]), base, new)
+    }
+
+    /// For one of several comparisons that stand side by side.
+    pub fn in_rows(lengths: &Lengths, base: Side<'a>, new: Side<'a>) -> Self {
         let placed = |cells: &'a [Cell]| cells.iter().map(|cell| (lengths.position(cell), cell));
         let mut pairs: BTreeMap<_, _> =
             placed(base.1).map(|(at, cell)| (at, Pair { at, base: Some(cell), new: None })).collect();

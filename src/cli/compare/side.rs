@@ -1,12 +1,12 @@
 //! One side of a comparison: `PATH`, or `PATH:RUN` where the path holds several runs.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::bail;
 
+use crate::analysis;
 use crate::cli::load::Loaded;
-use crate::model::{Param, Setup, Value, human};
+use crate::model::{Param, human};
 use crate::render::Subject;
 
 const MOST_LISTED: usize = 30;
@@ -23,7 +23,7 @@ pub fn load(side: &Path) -> anyhow::Result<(Subject, bool)> {
         (_, Some(name)) => (format!("holds {} runs that fit \"{name}\"", chosen.len()), chosen),
         (_, None) => (format!("holds {} runs", runs.len()), chosen),
     };
-    let keys = telling_keys(&runs);
+    let keys = analysis::telling_keys(&runs.iter().map(|subject| &subject.run).collect::<Vec<_>>());
     let line = |run: &usize| {
         format!(
             "\n  {}  ({})",
@@ -59,25 +59,6 @@ fn named(runs: &[Subject], name: &str) -> Vec<usize> {
     };
     let by_slug = runs.iter().position(|subject| subject.slug == name);
     by_slug.map_or_else(|| (0..runs.len()).filter(|run| fits(&runs[*run])).collect(), |run| vec![run])
-}
-
-/// A few parameters, each of which tells more of the runs apart.
-fn telling_keys(runs: &[Subject]) -> Vec<&str> {
-    const MOST_KEYS: usize = 4;
-    let values = |keys: &[&str]| -> BTreeSet<Vec<Option<&Value>>> {
-        runs.iter().map(|subject| keys.iter().map(|key| subject.run.setup.value(key)).collect()).collect()
-    };
-    let (mut keys, mut kinds) = (Vec::new(), 1);
-    for param in Setup::differences(runs.iter().map(|subject| &subject.run.setup)) {
-        keys.push(param.key());
-        let now = values(&keys).len();
-        if now > kinds && keys.len() <= MOST_KEYS {
-            kinds = now;
-        } else {
-            keys.pop();
-        }
-    }
-    keys
 }
 
 /// A run's parameters if they name it alone, or else its slug.

@@ -94,7 +94,7 @@ pub fn against_context(title: &str, lines: &[Line], labels: &Labels, least_point
     Some(Chart::lines(title.into(), Axis::at(ticks, false)?.named("Context"), y, series).remarked(remark))
 }
 
-/// Runs stand at equal distances, since several may share a day. The `x` of a point is its run's place in `days`.
+/// Runs stand at equal distances, since several may share a day. The `x` of a point is near its run's place in `days`.
 pub fn trend(title: String, days: Vec<String>, series: Vec<Series>) -> Option<Chart> {
     let mut ticks: Vec<(f64, String)> = days.into_iter().enumerate().map(|(place, day)| (place as f64, day)).collect();
     for place in (1..ticks.len()).rev() {
@@ -102,6 +102,9 @@ pub fn trend(title: String, days: Vec<String>, series: Vec<Series>) -> Option<Ch
             ticks[place].1.clear();
         }
     }
+    let places = || Series::points(&series).map(|point| point.x).chain(ticks.iter().map(|(place, _)| *place));
+    let [first, last] = [places().reduce(f64::min)?, places().reduce(f64::max)?].map(|end| (end, String::new()));
+    let ticks = [vec![first], ticks, vec![last]].concat();
     let y = Axis::from_zero(Series::heights(&series))?;
     Some(Chart::lines(title, Axis::at(ticks, false)?.named("Runs, in order of date"), y, series))
 }

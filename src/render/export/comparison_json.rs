@@ -30,8 +30,7 @@ pub const COLUMNS: [&str; 17] = [
 
 pub fn write(base: &Subject, new: &Subject, only: Option<Metric>) -> anyhow::Result<Vec<u8>> {
     let comparison = compare(base, new);
-    let facts = [base, new].map(|subject| analysis::facts(&subject.run, &subject.grid));
-    let differences = analysis::differences(&[&facts[0], &facts[1]]);
+    let differences = analysis::differences(&[&base.run.setup, &new.run.setup]);
     let overall = views(metrics(&only)).filter_map(|(phase, metric)| {
         let overall = comparison.overall(phase, metric)?;
         Some(json!({
@@ -42,11 +41,11 @@ pub fn write(base: &Subject, new: &Subject, only: Option<Metric>) -> anyhow::Res
             "cells": overall.cells,
         }))
     });
-    let differed = |Difference { fact, values, .. }: &Difference| {
-        let group = fact.group.label().to_lowercase();
-        json!({ "group": group, "key": fact.key, "name": fact.name, "base": said(&values[0]), "new": said(&values[1]) })
+    let differed = |Difference { param, values }: &Difference| {
+        let group = param.group().label().to_lowercase();
+        json!({ "group": group, "key": param.key(), "name": param.label(), "base": said(&values[0]), "new": said(&values[1]) })
     };
-    let differs = |concern: Concern| differences.iter().any(|difference| difference.concern == Some(concern));
+    let differs = |concern: Concern| analysis::differ_in(concern, changes::side(base), changes::side(new));
     let run = |subject: &Subject| json!({ "run": subject.slug, "title": subject.title() });
     let document = json!({
         "base": run(base),

@@ -58,18 +58,28 @@ pub static SITE_STYLES: LazyLock<Asset> = LazyLock::new(|| {
     Asset::new("assets/site.css", [written, &switch_rules(), &colour_key(), &chart_colours()].concat())
 });
 pub static RUN_SCRIPT: LazyLock<Asset> = asset!("run.js": "numbers.js", "dom.js", "capacity.js", "share.js", "run.js");
-pub static INDEX_SCRIPT: LazyLock<Asset> = asset!("index.js": "numbers.js", "dom.js", "runs.js", "margin.js", "arithmetic.js", "ranking.js", "index.js", "table.js");
+pub static INDEX_SCRIPT: LazyLock<Asset> = asset!("index.js": "numbers.js", "dom.js", "runs.js", "margin.js", "arithmetic.js", "picking.js", "search.js", "ranking.js", "index.js", "table.js");
 pub static COMPARE_SCRIPT: LazyLock<Asset> =
     asset!("compare.js": "numbers.js", "dom.js", "runs.js", "margin.js", "arithmetic.js", "changes.js", "compare.js");
+pub static HISTORY_SCRIPT: LazyLock<Asset> = asset!("history.js": "dom.js", "history.js");
 pub static EMBED_SCRIPT: LazyLock<Asset> = asset!("embed.js": "embed.js");
 pub static STUDY_SCRIPT: LazyLock<Asset> =
     asset!("study.js": "numbers.js", "dom.js", "margin.js", "share.js", "table.js", "study.js");
 pub static EMBED_STYLES: LazyLock<Asset> =
     LazyLock::new(|| Asset::new("assets/embed.css", sheet_styles() + files!("embed.css", "fade.css")));
 
-pub fn all() -> [&'static Asset; 7] {
-    [&SITE_STYLES, &RUN_SCRIPT, &INDEX_SCRIPT, &COMPARE_SCRIPT, &STUDY_SCRIPT, &EMBED_SCRIPT, &EMBED_STYLES]
-        .map(|asset| &**asset)
+pub fn all() -> [&'static Asset; 8] {
+    [
+        &SITE_STYLES,
+        &RUN_SCRIPT,
+        &INDEX_SCRIPT,
+        &COMPARE_SCRIPT,
+        &HISTORY_SCRIPT,
+        &STUDY_SCRIPT,
+        &EMBED_SCRIPT,
+        &EMBED_STYLES,
+    ]
+    .map(|asset| &**asset)
 }
 
 /// The number in the classes of a metric's option (`o3`) and of what that option shows (`m3`).

@@ -1,6 +1,7 @@
 //! What the scripts know of the runs; `assets/types.d.ts` describes it. It comes as scripts rather than
 //! JSON files because a page opened from disk may not fetch.
 
+use std::borrow::Cow;
 use std::ops::Not;
 
 use rayon::prelude::*;
@@ -8,12 +9,13 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::assets::Asset;
-use crate::analysis::{self, Cell, Concern, Fact, Verdict};
-use crate::model::{Better, Load, Metric, Phase, RequestRate, Setup, ShortText, Status, key};
-use crate::render::Subject;
+use crate::analysis::lineup::Test;
+use crate::analysis::{self, Cell, Concern, Premise, Verdict};
+use crate::model::{Better, Load, Metric, Param, Phase, RequestRate, Setup, ShortText, Status, key};
 use crate::render::markdown::Html;
-use crate::render::sheet::comparison::{changes, names, words};
+use crate::render::sheet::comparison::{self, abreast, changes, phrases};
 use crate::render::sheet::{Tone, fold, load_axis};
+use crate::render::{Subject, labels, names};
 
 /// Comparing two runs loads at most two shards, however large the site.
 const RUNS_IN_A_SHARD: usize = 250;
@@ -24,33 +26,40 @@ pub struct Shard {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct RunRecord<'a> {
     slug: &'a str,
-    name: &'a str,
-    names: &'a [String],
+    label: String,
+    name_parts: Vec<String>,
     title: String,
     subtitle: String,
     tool: Option<&'a str>,
     cautions: &'a [String],
-    facts: Vec<FactRecord<'a>>,
+    params: Vec<ParamRecord<'a>>,
+    premises: Vec<PremiseRecord<'a>>,
     cells: Vec<CellRecord<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct FactRecord<'a> {
+struct ParamRecord<'a> {
     group: u8,
     key: &'a str,
     name: &'a str,
-    value: &'a str,
+    value: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    meaning: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    concern: Option<Concern>,
+    meaning: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Not::not")]
     is_flag: bool,
-    #[serde(skip_serializing_if = "Not::not")]
-    has_default: bool,
+}
+
+#[derive(Serialize)]
+struct PremiseRecord<'a> {
+    concern: Concern,
+    name: &'a str,
+    value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    meaning: Option<Cow<'a, str>>,
 }
 
 #[derive(Serialize)]
@@ -68,6 +77,8 @@ struct CellRecord<'a> {
     length: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     replay: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<(u64, String)>,
     #[serde(serialize_with = "figures")]
     figures: &'a Cell,
 }
@@ -81,21 +92,25 @@ fn figures<S: Serializer>(cell: &&Cell, out: S) -> Result<S::Ok, S::Error> {
     }))
 }
 
-fn fact_record(fact: &Fact) -> FactRecord<'_> {
-    FactRecord {
-        group: fact.group as u8,
-        key: &fact.key,
-        name: &fact.name,
-        value: &fact.value,
-        meaning: fact.meaning.as_deref(),
-        concern: fact.concern,
-        is_flag: fact.is_flag(),
-        has_default: fact.has_default,
+fn param_record(param: &Param) -> ParamRecord<'_> {
+    let value = analysis::compared_value(param);
+    ParamRecord {
+        group: param.group() as u8,
+        key: param.key(),
+        name: param.label(),
+        meaning: Some(analysis::meaning(param)).filter(|meaning| *meaning != value),
+        value,
+        is_flag: analysis::is_flag(param),
     }
+}
+
+fn premise_record(Premise { concern, name, value, meaning }: Premise) -> PremiseRecord {
+    PremiseRecord { concern, name, meaning: Some(meaning).filter(|meaning| *meaning != value), value }
 }
 
 fn cell_record<'a>(setup: &Setup, cell: &'a Cell) -> CellRecord<'a> {
     let context = cell.at.context.map(|tokens| tokens.0);
+    let test = Test::of(cell.at, setup);
     CellRecord {
         phase: cell.at.phase.key(),
         context,
@@ -105,23 +120,25 @@ fn cell_record<'a>(setup: &Setup, cell: &'a Cell) -> CellRecord<'a> {
         status: cell.status.key(),
         length: changes::real_length(cell).filter(|length| Some(*length) != context),
         replay: analysis::replay(setup, cell),
+        depth: test.depth.map(|depth| (depth.0, labels::prompt(test))),
         figures: cell,
     }
 }
 
-fn write_record(subject: &Subject, json: &mut Vec<u8>) -> serde_json::Result<()> {
+fn write_record(subject: &Subject, label: &[String], json: &mut Vec<u8>) -> serde_json::Result<()> {
     let setup = &subject.run.setup;
     serde_json::to_writer(
         json,
         &RunRecord {
             slug: &subject.slug,
-            name: &subject.name,
-            names: &names::choices(subject),
+            label: label.join(" · "),
+            name_parts: names::evident(subject).into_iter().flatten().chain(label.iter().cloned()).collect(),
             title: subject.title(),
-            subtitle: names::about(subject),
+            subtitle: comparison::about(subject),
             tool: setup.text(key::TOOL).map(|tool| tool.as_str()),
             cautions: &subject.cautions,
-            facts: analysis::facts(&subject.run, &subject.grid).iter().map(fact_record).collect(),
+            params: analysis::compared_params(setup).map(param_record).collect(),
+            premises: analysis::premises(changes::side(subject)).into_iter().map(premise_record).collect(),
             cells: subject.grid.cells.iter().map(|cell| cell_record(setup, cell)).collect(),
         },
     )
@@ -129,11 +146,12 @@ fn write_record(subject: &Subject, json: &mut Vec<u8>) -> serde_json::Result<()>
 
 /// From runs in slug order. Each script goes to `save` as soon as it is made, so they are never all in memory.
 pub fn shards(runs: &[&Subject], save: impl Fn(Asset) -> anyhow::Result<()> + Sync) -> anyhow::Result<Vec<Shard>> {
+    let all_labels = names::among_all(runs);
     let shard = |(index, runs): (usize, &[&Subject])| {
         let mut script = Vec::with_capacity(runs.iter().map(|subject| 2048 + 384 * subject.grid.cells.len()).sum());
         for (place, subject) in runs.iter().enumerate() {
             script.extend(if place == 0 { "addRuns([\n" } else { ",\n" }.as_bytes());
-            write_record(subject, &mut script)?;
+            write_record(subject, &all_labels[index * RUNS_IN_A_SHARD + place], &mut script)?;
         }
         script.extend(b"\n]);\n");
         let asset = Asset::new(format!("compare/runs-{index}.js"), String::from_utf8(script)?);
@@ -155,7 +173,7 @@ pub fn vocabulary(root: &str, shards: &[Shard]) -> Html {
     };
     let phase = |phase: Phase| {
         let tables = Metric::BASIC.into_iter().filter(|metric| changes::applies(phase, *metric)).map(Metric::key);
-        json!({ "key": phase.key(), "name": phase.label(), "tables": tables.collect::<Value>() })
+        json!({ "key": phase.key(), "name": phase.label(), "shortName": abreast::short_name(phase), "tables": tables.collect::<Value>() })
     };
     let rates = Vec::from_iter(RequestRate::new(1.0).map(Load::Rate));
     inline(&json!({
@@ -167,7 +185,7 @@ pub fn vocabulary(root: &str, shards: &[Shard]) -> Html {
         "tones": Map::from_iter(Verdict::ALL.map(|verdict| (verdict.key().into(), Tone::of_verdict(verdict).class().into()))),
         "axes": { "atOnce": load_axis(&[Load::AtOnce(1)]), "rate": load_axis(&rates), "mixed": load_axis(&[Load::Unstated]) },
         "columnsOnPaper": fold::ON_PAPER,
-        "words": words::WORDS,
+        "words": phrases::PHRASES,
     }))
 }
 

@@ -9,14 +9,15 @@ use super::share::Share;
 use super::{Frame, Site, assets, finish};
 use crate::analysis::{Lengths, Matrix};
 use crate::model::{Load, Metric, Phase};
-use crate::render::Subject;
 use crate::render::chart::Chart;
 use crate::render::chart::kinds::{self, Line};
 use crate::render::labels::Labels;
 use crate::render::markdown::Html;
-use crate::render::sheet::comparison::words::WORDS;
-use crate::render::sheet::comparison::{self, changes, names};
+use crate::render::sheet::comparison::changes::Changes;
+use crate::render::sheet::comparison::phrases::PHRASES;
+use crate::render::sheet::comparison::{self, changes};
 use crate::render::sheet::{Sheet, Tone};
+use crate::render::{Subject, names};
 
 pub struct ComparisonLink {
     pub slug: String,
@@ -26,7 +27,7 @@ pub struct ComparisonLink {
 
 impl ComparisonLink {
     pub fn new(slug: &str, name: &str, runs: &[&Subject]) -> Self {
-        Self { slug: slug.into(), name: name.into(), runs: comparison::names(runs).join(" · ") }
+        Self { slug: slug.into(), name: name.into(), runs: names::side_by_side(runs).join(" · ") }
     }
 }
 
@@ -53,14 +54,13 @@ struct Card<'a> {
 }
 
 impl<'a> Card<'a> {
-    fn of(subject: &'a Subject, name: &'a str, base: Option<&Subject>) -> Self {
-        let comparison = base.map(|base| comparison::compare(base, subject));
-        let outcome = |phase: Phase| Some((phase, changes::pills(comparison.as_ref()?.summary(phase)?)));
+    fn of(subject: &'a Subject, name: &'a str, from_base: Option<&Changes>) -> Self {
+        let outcome = |phase: Phase| Some((phase, changes::pills(from_base?.comparison.summary(phase)?)));
         Self {
-            role: if base.is_some() { WORDS.compared } else { WORDS.base },
+            role: if from_base.is_some() { PHRASES.compared } else { PHRASES.base },
             slug: &subject.slug,
             name,
-            about: [subject.title(), names::about(subject)]
+            about: [subject.title(), comparison::about(subject)]
                 .into_iter()
                 .filter(|line| !line.is_empty() && line != name)
                 .collect(),
@@ -82,8 +82,9 @@ pub fn comparison(site: &Site, link: &ComparisonLink, runs: &[&Subject]) -> anyh
     }
     let frame = Frame::new(site, format!("compare/{}/", link.slug), &link.name, &link.runs);
     let embedded = comparison::sheet(Some(&link.name), runs, Some(Metric::TOTAL));
-    let names = comparison::names(runs);
-    let card = |run: usize| Card::of(runs[run], &names[run], (run > 0).then_some(runs[0]));
+    let names = names::side_by_side(runs);
+    let all = Changes::all(runs);
+    let card = |run: usize| Card::of(runs[run], &names[run], run.checked_sub(1).map(|other| &all[other]));
     finish(&Page {
         share: Share::of_sheet(
             &frame,

@@ -7,7 +7,7 @@ use askama::Template;
 use super::{Site, finish};
 use crate::analysis::Headline;
 use crate::model::Metric;
-use crate::render::Subject;
+use crate::render::{Subject, names};
 
 pub fn sitemap(base_url: &str, folders: &[String]) -> anyhow::Result<String> {
     #[derive(Template)]
@@ -39,12 +39,13 @@ pub fn feed(site: &Site, base_url: &str, runs: &[&Subject]) -> anyhow::Result<St
     }
     let mut runs = runs.to_vec();
     runs.sort_by_key(|subject| Reverse(subject.run.date));
-    let entries: Vec<Entry> = runs.into_iter().take(MOST_ENTRIES).filter_map(entry).collect();
+    runs.truncate(MOST_ENTRIES);
+    let entries: Vec<Entry> = runs.iter().copied().zip(names::among_all(&runs)).filter_map(entry).collect();
     let updated = entries.first().map_or("1970-01-01T00:00:00Z", |newest| &newest.updated);
     finish(&Feed { title: &site.title, base_url, updated, entries: &entries })
 }
 
-fn entry(subject: &Subject) -> Option<Entry<'_>> {
+fn entry((subject, label): (&Subject, Vec<String>)) -> Option<Entry<'_>> {
     let headline = Headline::of(&subject.grid);
     let peaks = [headline.peak, headline.peak_prefill].into_iter().flatten().filter_map(|cell| {
         let speed = Metric::TOTAL.show_with_unit(cell.value(Metric::TOTAL)?);
@@ -53,7 +54,7 @@ fn entry(subject: &Subject) -> Option<Entry<'_>> {
     let parts = [subject.subtitle(), subject.extent()].into_iter().chain(peaks).filter(|part| !part.is_empty());
     Some(Entry {
         slug: &subject.slug,
-        title: subject.title(),
+        title: [vec![subject.title()], label].concat().join(" · "),
         updated: subject.run.date?.rfc3339(),
         summary: parts.collect::<Vec<_>>().join(" · "),
     })

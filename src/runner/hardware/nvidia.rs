@@ -8,7 +8,11 @@ use super::program::output_of;
 pub fn cards() -> Vec<Card> {
     let mut cards = ask("--query-gpu=name,memory.total", |[name, memory]| Some(Card::new(name, memory.parse().ok())));
     // Asked apart, since an older driver refuses a whole query for one field that it does not know.
-    let is_sliced = ask("--query-gpu=mig.mode.current", |[mode]| Some(mode == "Enabled"));
+    let mut is_sliced = ask("--query-gpu=mig.mode.current", |[mode]| Some(mode == "Enabled"));
+    if is_sliced.len() < cards.len() {
+        // Without an answer, a sliced card still shows: it tells its power, but not how busy it is.
+        is_sliced = states().iter().map(|state| state.watts.is_some() && state.busy_percent.is_none()).collect();
+    }
     if is_sliced.contains(&true) {
         let listing = output_of("nvidia-smi", &["-L"]).unwrap_or_default();
         for (gpu, card) in cards.iter_mut().enumerate().filter(|(gpu, _)| is_sliced.get(*gpu) == Some(&true)) {

@@ -273,11 +273,12 @@ fn a_mig_slice_is_called_one_and_has_no_power() {
     for (mode, slices, expected) in [
         ("Enabled", slice("1g.10gb") + &slice("1g.10gb"), r#"["H100 PCIe (MIG 1g.10gb)",null,1] "#),
         ("Enabled", slice("3g.40gb") + &slice("1g.10gb"), r#"["H100 PCIe (MIG slice)",null,1] "#),
+        ("", String::new(), r#"["H100 PCIe (MIG slice)",null,1] "#),
         ("Disabled", String::new(), r#"["H100 PCIe",80,1] 240"#),
     ] {
         let answers = [
             ("*name,memory.total*", "NVIDIA H100 PCIe, 81559".into()),
-            ("*mig.mode.current*", mode.into()),
+            (if mode.is_empty() { "never" } else { "*mig.mode.current*" }, mode.into()),
             ("*-L", format!("GPU 0: NVIDIA H100 PCIe (UUID: GPU-a0){slices}")),
             ("*--query-gpu=uuid*", "GPU-a0".into()),
             ("*compute-apps*", format!("GPU-a0, {}", std::process::id())),
@@ -285,7 +286,7 @@ fn a_mig_slice_is_called_one_and_has_no_power() {
         ];
         let rig = Rig::new(Setup::default()).program("nvidia-smi", &answers);
         assert_eq!(rig.measured(), expected);
-        assert_eq!(rig.bench.file()["caveats"].to_string().contains("only a slice"), mode == "Enabled");
+        assert_eq!(rig.bench.file()["caveats"].to_string().contains("only a slice"), mode != "Disabled");
     }
 }
 

@@ -36,7 +36,7 @@ fn runs_of_one_model_differ_in_heading_row_and_embed() {
     assert!(file(&project, "runs/tuned/matrix.svg").text("text").contains("lab/tuned/"));
 
     let index = file(&project, "index.html");
-    assert_eq!(index.texts(".runs td:first-child small"), [format!("…/stock/{deep}"), format!("…/tuned/{deep}")]);
+    assert_eq!(index.texts(".runs td:first-child span"), ["version 0.8", "version 0.9"]);
     assert_eq!(index.texts(".runs td:nth-child(3)"), ["vllm 0.8", "vllm 0.9"]);
 }
 

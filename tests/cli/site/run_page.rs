@@ -171,7 +171,7 @@ fn the_index_lists_every_run_newest_first_and_warns_of_mixed_methods() {
     project.write("results/new.toml", "date = 2026-02-01").run(&["build"]).exits(0);
     let page = Page::parse(&project.read("site/index.html"));
     assert_eq!(page.texts(".runs a"), ["new", "old", "undated"]);
-    assert_eq!(page.rows(".runs tbody tr")[1], "old old | L4 | vllm | 2026-01-01 | 50.0 1K × 1 | 160.0 1K × 4 | —");
+    assert_eq!(page.rows(".runs tbody tr")[1], "old | L4 | vllm | 2026-01-01 | 50.0 1K × 1 | 160.0 1K × 4 | —");
     assert!(!page.has("#mixed"));
 
     project.write("results/other.json", result("m", &[with(cell(0, 1, 9.0), json!({ "phase": "end_to_end" }))]));

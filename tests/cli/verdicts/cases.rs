@@ -5,14 +5,18 @@ use crate::site::with;
 use crate::support::{Project, cell, result};
 
 /// A measurement of a case is a valid decode cell of one request at context 0, unless it says otherwise.
-fn run_of(case: &Value) -> String {
+fn run_of(title: &str, case: &Value) -> String {
     let measurement = |stated: &Value| {
         let requests = stated["request_rate"].is_null().then_some(1);
         let usual = json!({ "phase": "decode", "context_tokens": 0, "concurrency": requests, "status": "valid" });
         with(usual, stated.clone())
     };
     let measurements: Value = case["measurements"].as_array().unwrap().iter().map(measurement).collect();
-    with(case.clone(), json!({ "format": "speedmatrix", "version": 1, "measurements": measurements })).to_string()
+    with(
+        with(json!({ "title": title }), case.clone()),
+        json!({ "format": "speedmatrix", "version": 1, "measurements": measurements }),
+    )
+    .to_string()
 }
 
 /// The browser's comparison is held to the same cases.
@@ -21,8 +25,8 @@ fn a_comparison_reads_as_the_shared_cases_say() {
     let cases: Vec<Value> = serde_json::from_str(include_str!("../../fixtures/comparisons.json")).unwrap();
     let (project, mut settings) = (Project::new(), String::new());
     for (number, case) in cases.iter().enumerate() {
-        project.write(&format!("results/{number}/base.json"), run_of(&case["base"]));
-        project.write(&format!("results/{number}/new.json"), run_of(&case["new"]));
+        project.write(&format!("results/{number}/base.json"), run_of("base", &case["base"]));
+        project.write(&format!("results/{number}/new.json"), run_of("new", &case["new"]));
         settings += &format!("[[compare]]\nname = 'case {number}'\nruns = ['{number}/base', '{number}/new']\n");
     }
     project.write("results/speedmatrix.toml", settings).run(&["build"]).exits(0);
@@ -38,9 +42,34 @@ fn a_comparison_reads_as_the_shared_cases_say() {
     }
 }
 
+/// The figures of a case are in order, the best first. The browser's ranking is held to the same cases.
+#[test]
+fn a_study_gives_the_stars_that_the_shared_cases_say() {
+    let cases: Vec<Value> = serde_json::from_str(include_str!("../../fixtures/rankings.json")).unwrap();
+    for case in cases {
+        let (project, metric) = (Project::new(), case["metric"].as_str().unwrap());
+        let field = if metric == "total" { "total_tok_s" } else { "ttft_ms" };
+        let figures = case["figures"].as_array().unwrap();
+        for (place, figure) in figures.iter().enumerate() {
+            let stated = json!({ field: figure[0], format!("{metric}_stddev"): figure[1] });
+            project.write(&format!("results/{place}.json"), result("m", &[with(cell(0, 1, 9.0), stated)]));
+            project.write(&format!("results/{place}.toml"), format!("[params]\nplace = {place}"));
+        }
+        let rows = project
+            .run(&["study", "results", "--rows", "place", "--metric", metric, "--format", "csv"])
+            .exits(0)
+            .rows();
+        let mut starred: Vec<u64> =
+            rows.iter().filter(|row| row["best"] == "true").map(|row| row["place"].parse().unwrap()).collect();
+        starred.sort_unstable();
+        assert_eq!(starred, Vec::from_iter(0..case["stars"].as_u64().unwrap()), "{}", case["name"]);
+    }
+}
+
 #[test]
 fn a_caution_names_the_odd_run_above_the_figures_in_every_form() {
     let project = Project::new();
+    project.write("results/speedmatrix.toml", "[hardware]\ngpu = 'L4'");
     for name in ["a", "b", "odd"] {
         project.write(&format!("results/{name}.json"), result("m", &[cell(0, 1, 100.0)]));
     }
@@ -54,7 +83,10 @@ fn a_caution_names_the_odd_run_above_the_figures_in_every_form() {
         assert!(text.find("Methods differ").unwrap() < text.find("+37.0%").unwrap(), "{text}");
     }
     project
-        .write("results/speedmatrix.toml", "[[compare]]\nname = 'all'\nruns = ['a', 'b', 'odd']")
+        .write(
+            "results/speedmatrix.toml",
+            "[hardware]\ngpu = 'L4'\n[[compare]]\nname = 'all'\nruns = ['a', 'b', 'odd']",
+        )
         .run(&["build"])
         .exits(0);
     for file in ["index.html", "embed.html"] {

@@ -37,6 +37,24 @@ fn the_tools_own_deviation_counts_and_what_it_excuses_is_said() {
 }
 
 #[test]
+fn no_spread_excuses_more_than_a_tenth() {
+    let run = |speed: f64, deviation: f64| {
+        [with(cell(0, 1, speed), json!({ "total_stddev": deviation, "per_request_tok_s": null }))]
+    };
+    gate(&run(100.0, 0.2), &run(50.0, 55.0), "--max-drop 5").exits(1).says("−50.0%");
+    // As after a cold first sample.
+    gate(&run(820.0, 400.0), &run(600.0, 1.0), "--max-drop 5").exits(1).says("−26.8%");
+    gate(&run(100.0, 40.0), &run(89.0, 1.0), "--max-drop 5").exits(1);
+    gate(&run(100.0, 40.0), &run(91.0, 1.0), "--max-drop 5").exits(0).says("counts as noise");
+}
+
+#[test]
+fn a_limit_below_the_least_margin_holds() {
+    let output = gate(&[cell(0, 1, 100.0)], &[cell(0, 1, 98.5)], "--max-drop 1").exits(1).says("−1.5%");
+    assert!(output.stdout.contains("noise"), "{}", output.stdout);
+}
+
+#[test]
 fn the_spread_between_requests_excuses_only_its_standard_error() {
     let run = |mean: f64| one(json!({ "ttft_mean_ms": mean, "ttft_mean_stddev": 400, "ttft_mean_samples": 400 }));
     gate(&run(200.0), &run(400.0), "--limit ttft:mean=5").exits(1).says("+100.0%");

@@ -18,9 +18,9 @@ fn sweep() -> Project {
 fn the_message_for_a_file_of_several_runs_lists_names_that_work() {
     let project = sweep();
     let message = project.run(&["compare", "bench.json", "bench.json"]).exits(2).says("holds 4 runs").stderr;
-    let names = message.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let speed = |name| {
-        let output = project.run(&["compare", "bench.json:n_ubatch=64,n_threads=4", name, "--format", "csv"]).exits(0);
+    let names = message.lines().filter_map(|line| shlex::split(line.strip_prefix("  ")?)?.into_iter().next());
+    let speed = |name: String| {
+        let output = project.run(&["compare", "bench.json:n_ubatch=64,n_threads=4", &name, "--format", "csv"]).exits(0);
         assert!(name.contains("n_ubatch=") && name.contains("n_threads="), "{name}");
         output.rows()[0]["new"].parse::<u32>().unwrap()
     };

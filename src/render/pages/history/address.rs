@@ -1,26 +1,47 @@
 //! Which history a run is in, and where that is published.
 
-use crate::model::key;
+use crate::model::{Text, key};
 use crate::render::Subject;
 
 /// Makes a path segment from a name and what is unique about it.
 pub type Slug = fn(&str, &str) -> String;
 
-/// `None` for a run without a date, model, hardware or engine: unknowns are not assumed equal.
-pub fn title_of(subject: &Subject) -> Option<String> {
-    describe(subject, &subject.hardware()?)
+/// What the runs of one page share. Unknowns are not assumed equal, so such a run stands only with its namesakes.
+pub fn group_of(subject: &Subject) -> [Option<String>; 5] {
+    let text = |key| subject.run.setup.text(key).map(Text::to_string);
+    let (model, engine) = (text(key::MODEL).or(text(key::SERVED_MODEL)), text(key::ENGINE));
+    let source = text(key::SOURCE).filter(|_| !names_its_subject(subject));
+    [model, text(key::MACHINE), subject.hardware(), engine.map(|engine| engine.to_lowercase()), source]
 }
 
-/// The folder of a run's history, from the top of the site. It hashes the hardware as the run recorded it, so
-/// spellings of one GPU give one history several addresses. Published links depend on every detail here.
-pub fn folder_of(subject: &Subject, slug: Slug) -> Option<String> {
-    let identity = describe(subject, &subject.recorded_hardware()?)?;
-    Some(format!("history/{}/", slug(subject.model()?, &identity)))
+pub fn names_its_subject(subject: &Subject) -> bool {
+    subject.model().is_some() && subject.hardware().is_some()
 }
 
-fn describe(subject: &Subject, hardware: &str) -> Option<String> {
-    let setup = &subject.run.setup;
-    let model = setup.text(key::MODEL).map(|model| model.as_str()).or(subject.model())?;
-    subject.run.date?;
-    Some(format!("{model} on {hardware} with {}", setup.text(key::ENGINE)?.to_lowercase()))
+/// `Qwen3-8B FP8 on H100 with vllm`
+pub fn title_of(runs: &[&Subject]) -> String {
+    let text = |key| runs[0].run.setup.text(key);
+    let model = runs[0].model().unwrap_or("An unnamed model");
+    let quantization = text(key::QUANTIZATION).filter(|own| {
+        let is_shared = runs.iter().all(|subject| subject.run.setup.text(key::QUANTIZATION) == Some(own));
+        is_shared && !model.to_lowercase().contains(&own.to_lowercase())
+    });
+    let parts = [
+        Some(model.into()),
+        quantization.map(Text::to_string),
+        runs[0].hardware().map(|hardware| format!("on {hardware}")),
+        text(key::ENGINE).map(|engine| format!("with {}", engine.to_lowercase())),
+        text(key::SOURCE).filter(|_| !names_its_subject(runs[0])).map(|source| format!("({source})")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// The folder of the history that begins with this run, from the top of the site. Published links depend on every
+/// detail here. `more` sets it apart from an older history that has recorded the same.
+pub fn folder_of(oldest: &Subject, slug: Slug, more: &str) -> String {
+    let setup = &oldest.run.setup;
+    let model = setup.recorded(key::MODEL).map(Text::as_str).or(oldest.model()).unwrap_or_default();
+    let engine = setup.recorded(key::ENGINE).map_or(String::new(), |engine| engine.to_lowercase());
+    let identity = format!("{model} on {} with {engine}{more}", oldest.recorded_hardware().unwrap_or_default());
+    format!("history/{}/", slug(oldest.model().unwrap_or_default(), &identity))
 }

@@ -3,20 +3,22 @@
 mod address;
 mod steps;
 mod tracked;
+mod trends;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use askama::Template;
 use rayon::prelude::*;
 
-use super::{Frame, Site, finish};
+use super::{Frame, Site, assets, finish};
 use crate::analysis;
-use crate::model::human;
+use crate::model::{Role, Run, human, key};
 use crate::render::Subject;
 use crate::render::chart::Chart;
 use crate::render::markdown::Html;
+use crate::render::sheet::comparison::changes;
 use address::Slug;
-use steps::{Outcome, Track, day};
+use steps::{Track, day};
 use tracked::{Steps, Tracked};
 
 /// The histories that a site has, for the pages that link to them.
@@ -46,23 +48,31 @@ impl Histories {
     }
 }
 
-/// Gives `save` the folder and page for every history, and then their list.
-/// A history needs runs on two days.
+/// Gives `save` the folder and page of every history, and then of their list.
 pub fn histories(
     site: &Site,
     runs: &[&Subject],
     slug: Slug,
     save: impl Fn(&str, String) -> anyhow::Result<()> + Sync,
 ) -> anyhow::Result<Histories> {
-    let mut by_title = BTreeMap::<String, Vec<&Subject>>::new();
-    for (title, subject) in runs.iter().filter_map(|subject| Some((address::title_of(subject)?, *subject))) {
-        by_title.entry(title).or_default().push(subject);
+    let mut groups = BTreeMap::<_, Vec<&Subject>>::new();
+    for subject in runs.iter().filter(|subject| subject.run.date.is_some()) {
+        groups.entry(address::group_of(subject)).or_default().push(subject);
     }
-    by_title.retain(|_, runs| runs.iter().any(|subject| day(subject) != day(runs[0])));
-    let histories: Vec<History> =
-        by_title.into_par_iter().map(|(title, runs)| History::of(title, runs, slug)).collect();
+    groups.retain(|_, runs| runs.iter().any(|subject| day(subject) != day(runs[0])));
+    let mut histories: Vec<History> = groups.into_par_iter().filter_map(|(_, runs)| History::of(runs)).collect();
+    histories.sort_by_key(|history| history.runs[0].run.date);
+    let mut taken = BTreeSet::new();
+    for history in &mut histories {
+        let oldest = history.runs[0];
+        history.folder = address::folder_of(oldest, slug, "");
+        if !taken.insert(history.folder.clone()) {
+            history.folder = address::folder_of(oldest, slug, &oldest.slug);
+        }
+    }
+    histories.sort_by(|a, b| human::natural_order(&a.title, &b.title));
     let write = |history: &History| {
-        save(&history.folder, history.page(site, &history.folder)?)?;
+        save(&history.folder, history.page(site)?)?;
         history.trending().next().map(|_| history.card("../../")).transpose()
     };
     let cards = histories.par_iter().map(write).collect::<anyhow::Result<_>>()?;
@@ -79,10 +89,13 @@ fn list(site: &Site, histories: &[History]) -> anyhow::Result<String> {
     struct Page<'a> {
         frame: Frame<'a>,
         cards: Vec<Html>,
+        without_trend: Vec<&'a History<'a>>,
     }
+    let (with_trend, without_trend): (Vec<_>, Vec<_>) = histories.iter().partition(|it| it.trending().next().is_some());
     finish(&Page {
         frame: Frame::new(site, "history/", "History", "How each setup's speed changed over time."),
-        cards: histories.iter().map(|history| history.card("../")).collect::<anyhow::Result<_>>()?,
+        cards: with_trend.iter().map(|history| history.card("../")).collect::<anyhow::Result<_>>()?,
+        without_trend,
     })
 }
 
@@ -96,13 +109,27 @@ struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    fn of(title: String, mut runs: Vec<&'a Subject>, slug: Slug) -> Self {
+    /// `None` for runs that are not known to be of one model and machine, unless their names make a series of them.
+    fn of(mut runs: Vec<&'a Subject>) -> Option<Self> {
         runs.sort_by(|a, b| a.run.date.cmp(&b.run.date).then_with(|| human::natural_order(&a.name, &b.name)));
-        let folder = address::folder_of(runs[0], slug).unwrap_or_default();
-        let facts: Vec<_> = runs.par_iter().map(|subject| analysis::facts(&subject.run, &subject.grid)).collect();
-        let with_files: Vec<_> = facts.iter().zip(&runs).map(|(facts, run)| (&facts[..], run.name.as_str())).collect();
-        let tracks = analysis::series(&with_files).iter().map(|series| Track::of(series, &runs, &facts)).collect();
-        Self { title, folder, runs, tracks }
+        let days = analysis::days(runs.iter().filter_map(|subject| subject.run.date));
+        let series = analysis::series(&runs.iter().map(|subject| changes::side(subject)).collect::<Vec<_>>(), &days);
+        // What changes along a series cannot name it.
+        let lasting = |series: &Vec<usize>| {
+            let source = |run: &usize| runs[*run].run.setup.text(key::SOURCE);
+            let is_one_source = series.iter().all(|run| source(run) == source(&series[0]));
+            let mut setup = runs[series[series.len() - 1]].run.setup.clone();
+            setup.retain(
+                |param| if param.role() == Role::Source { is_one_source } else { param.role() != Role::Version },
+            );
+            Run { setup, ..Run::default() }
+        };
+        let lasting: Vec<Run> = series.iter().map(lasting).collect();
+        let labels = analysis::labels(&lasting.iter().collect::<Vec<_>>());
+        let tracks =
+            series.iter().zip(labels).map(|(series, label)| Track::of(label.to_string(), series, &runs, &days));
+        let history = Self { title: address::title_of(&runs), folder: String::new(), tracks: tracks.collect(), runs };
+        (address::names_its_subject(history.runs[0]) || history.trending().next().is_some()).then_some(history)
     }
 
     fn extent(&self) -> String {
@@ -113,7 +140,7 @@ impl<'a> History<'a> {
     }
 
     fn trending(&self) -> impl Iterator<Item = &Track<'a>> {
-        self.tracks.iter().filter(|track| !track.trends.is_empty())
+        self.tracks.iter().filter(|track| !track.trends.cells.is_empty())
     }
 
     fn card(&self, root: &str) -> anyhow::Result<Html> {
@@ -126,26 +153,30 @@ impl<'a> History<'a> {
         Ok(Html(Card { history: self, root }.render()?))
     }
 
-    fn page(&self, site: &Site, folder: &str) -> anyhow::Result<String> {
+    fn page(&self, site: &Site) -> anyhow::Result<String> {
         #[derive(Template)]
         #[template(path = "history.html")]
         struct Page<'a> {
             frame: Frame<'a>,
-            trends: Vec<(&'a str, &'a [Outcome])>,
+            unknown: String,
+            trending: Vec<&'a Track<'a>>,
             charts: Vec<Chart>,
             tables: Vec<Steps<'a>>,
         }
         let cells = Tracked::of(&self.runs);
-        let (repeated, single): (Vec<&Track>, Vec<&Track>) =
-            self.tracks.iter().partition(|track| track.steps.len() > 1);
+        let (repeated, single): (Vec<&Track>, Vec<&Track>) = self.tracks.iter().partition(|track| track.spans_days());
         let heading =
             |track: &Track| if track.label.is_empty() { "Steps".into() } else { format!("Steps: {}", track.label) };
         let mut tables: Vec<Steps> =
             repeated.iter().map(|track| cells.table(heading(track), &[track], false)).collect();
-        tables.extend((!single.is_empty()).then(|| cells.table("Measured once".into(), &single, true)));
+        tables.extend((!single.is_empty()).then(|| cells.table("Measured on one day".into(), &single, true)));
+        let unknown = [("model", self.runs[0].model().is_none()), ("machine", self.runs[0].hardware().is_none())];
+        let unknown: Vec<&str> = unknown.into_iter().filter_map(|(what, lacks)| lacks.then_some(what)).collect();
+        let frame = Frame::new(site, &self.folder, &self.title, self.extent());
         finish(&Page {
-            frame: Frame::new(site, folder, &self.title, self.extent()),
-            trends: self.trending().map(|track| (track.label.as_str(), &track.trends[..])).collect(),
+            frame: Frame { script: Some(&assets::HISTORY_SCRIPT), ..frame },
+            unknown: unknown.join(" or "),
+            trending: self.trending().collect(),
             charts: cells.tracked.iter().filter_map(|at| cells.chart(*at, &repeated)).collect(),
             tables,
         })

@@ -1,7 +1,7 @@
 //! What a gate says.
 
 use super::changes::{Changes, from_to, name_in, status};
-use super::words::WORDS;
+use super::phrases::PHRASES;
 use crate::analysis::{Change, Fate, Gate, Limit, Pair, Regression};
 use crate::model::{Metric, human};
 use crate::render::Subject;
@@ -22,7 +22,7 @@ pub fn gate_report(base: &Subject, new: &Subject, limits: &[Limit]) -> GateRepor
     let regression = |(pair, regression): &(Pair, Regression)| {
         let what = match *regression {
             Regression::Beyond(metric, change) => figure(pair, metric, change),
-            Regression::Gone(Fate::LostSpeed) => format!("was valid, now {}", WORDS.no_speed),
+            Regression::Gone(Fate::LostSpeed) => format!("was valid, now {}", PHRASES.no_speed),
             Regression::Gone(_) => format!("was {}, now {}", status(pair.base), status(pair.new)),
             Regression::NoFigure(metric) => format!("{} is no longer recorded", metric.name()),
             Regression::Unreliable => "was valid, now most of its repeats are not".into(),

@@ -1,52 +1,51 @@
 //! The sheet of a comparison: the change from a base run to each other run, and what differed.
 
+pub mod abreast;
 pub mod changes;
 mod gate;
-pub mod names;
-pub mod words;
+pub mod phrases;
 
 pub use changes::compare;
 pub use gate::gate_report;
-pub use names::names;
 
-use super::{List, Note, Sheet, Table};
-use crate::analysis::{self, Concern, Difference, Fact, Said};
+use super::{List, Note, Sheet};
+use crate::analysis::{self, Concern, Difference, Premise, Said};
 use crate::model::{Metric, Phase, human};
-use crate::render::Subject;
+use crate::render::{Subject, names};
 use changes::{Changes, PHASES};
-use words::{WORDS, fill};
+use phrases::{PHRASES, Phrase, fill};
 
-/// Without `metric`, a table for each basic metric and a line for each other one.
+/// Without `metric`, tables of the basic metrics and a line for each other one.
 pub fn sheet(title: Option<&str>, runs: &[&Subject], metric: Option<Metric>) -> Sheet {
-    let names = names(runs);
-    let facts: Vec<Vec<Fact>> = runs.iter().map(|subject| analysis::facts(&subject.run, &subject.grid)).collect();
-    let all: Vec<Changes> = runs[1..].iter().map(|subject| Changes::of(runs[0], subject)).collect();
+    let (names, all) = (names::side_by_side(runs), Changes::all(runs));
     let metrics = metric.map_or(Metric::BASIC.into(), |metric| vec![metric]);
+    let is_pair = runs.len() == 2;
     let mut sheet = Sheet {
-        title: title.map_or_else(|| fill(WORDS.title, &[&human::list(&names[1..]), &names[0]]), str::to_owned),
-        subtitle: fill(WORDS.subtitle, &[&names[0]]),
+        title: title.map_or_else(|| fill(PHRASES.title, &[&human::list(&names[1..]), &names[0]]), str::to_owned),
+        subtitle: fill(PHRASES.subtitle, &[&names[0]]),
+        tables: match &all[..] {
+            [only] => views(&metrics).filter_map(|(phase, metric)| only.table(phase, metric)).collect(),
+            _ => abreast::tables(&all, &names, &metrics),
+        },
         lists: vec![run_list(runs, &names)],
+        notes: cautions(runs, &names),
         ..Sheet::default()
     };
-    let mut other_figures = Vec::new();
-    for ((changes, name), own) in all.iter().zip(&names[1..]).zip(&facts[1..]) {
-        let whose = if runs.len() > 2 { format!("{name}: ") } else { String::new() };
-        let tables = views(&metrics).filter_map(|(phase, metric)| changes.table(phase, metric));
-        sheet.tables.extend(tables.map(|table| Table { heading: whose.clone() + &table.heading, ..table }));
-        sheet.notes.extend(concerns(&analysis::differences(&[&facts[0], own]), &names[0], name));
-        sheet.notes.extend(changes.notes(&whose));
-        let rows = changes.other_figures().filter(|_| metric.is_none());
-        other_figures.extend(rows.map(|[figure, phase, change]| vec![whose.clone() + &figure, phase, change]));
+    for (changes, name) in all.iter().zip(&names[1..]) {
+        sheet.notes.extend(changes.notes(&if is_pair { String::new() } else { format!("{name}: ") }));
     }
-    sheet.lists.extend(list(WORDS.other_figures, WORDS.figure_columns, other_figures));
-    let differences = analysis::differences(&facts.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    if metric.is_none() {
+        let heads = names[1..].iter().map(|name| if is_pair { PHRASES.change } else { name });
+        let columns = [PHRASES.figure, PHRASES.phase].into_iter().chain(heads);
+        sheet.lists.extend(list(PHRASES.other_figures, columns, changes::other_figures(&all)));
+    }
+    let differences = analysis::differences(&runs.iter().map(|subject| &subject.run.setup).collect::<Vec<_>>());
     if differences.is_empty() {
-        sheet.notes.push(Note::new(WORDS.nothing_differed.term, WORDS.nothing_differed.text));
+        sheet.notes.push(Note::new(PHRASES.nothing_differed.term, PHRASES.nothing_differed.text));
     }
-    let row =
-        |row: &Difference| [&*row.fact.name].into_iter().chain(row.values.iter().map(said)).map(String::from).collect();
-    let columns = [WORDS.setting].into_iter().chain(names.iter().map(String::as_str));
-    sheet.lists.extend(list(WORDS.what_differed, columns, differences.iter().map(row).collect()));
+    let row = |row: &Difference| [row.param.label().into()].into_iter().chain(row.values.iter().map(said)).collect();
+    let columns = [PHRASES.setting].into_iter().chain(names.iter().map(String::as_str));
+    sheet.lists.extend(list(PHRASES.what_differed, columns, differences.iter().map(row).collect()));
     sheet.notes.extend(changes::legend(&all, &metrics));
     for (subject, name) in runs.iter().zip(&names) {
         sheet.notes.extend(subject.cautions.iter().map(|text| Note::new(name, text)));
@@ -76,30 +75,48 @@ fn run_list(runs: &[&Subject], names: &[String]) -> List {
     list("Runs", columns, runs.iter().zip(names).map(row).collect()).unwrap_or_default()
 }
 
-pub fn said<'a>(said: &Said<'a>) -> &'a str {
+/// The line under a run's name: its engine and so on, and its date.
+pub fn about(subject: &Subject) -> String {
+    let parts = [Some(subject.subtitle()).filter(|line| !line.is_empty()), subject.run.date.map(|date| date.day())];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+pub fn said(said: &Said) -> String {
     match said {
-        Said::Value(value) => value,
-        Said::NotSet => WORDS.not_set,
-        Said::NotRecorded => WORDS.not_recorded,
+        Said::Value(param) => analysis::compared_value(param),
+        Said::NotSet => PHRASES.not_set.into(),
+        Said::NotRecorded => PHRASES.not_recorded.into(),
     }
 }
 
 /// `Version: 1.0 → 1.1`
 pub fn describe(difference: &Difference) -> String {
-    format!("{}: {}", difference.fact.name, difference.values.iter().map(said).collect::<Vec<_>>().join(" → "))
+    format!("{}: {}", difference.param.label(), difference.values.iter().map(said).collect::<Vec<_>>().join(" → "))
 }
 
-/// A caution for each way in which a run is not like for like with the base.
-fn concerns(differences: &[Difference], base: &str, name: &str) -> Vec<Note> {
-    let kinds = [
-        (Concern::Model, &WORDS.other_model),
-        (Concern::Hardware, &WORDS.other_hardware),
-        (Concern::Method, &WORDS.other_method),
-    ];
-    let note = |(concern, phrase): (Concern, &words::Phrase)| {
-        let rows: Vec<String> = differences.iter().filter(|row| row.concern == Some(concern)).map(describe).collect();
-        (!rows.is_empty())
-            .then(|| Note::caution(phrase.term, fill(phrase.text, &[name, base, &changes::first_few(rows)])))
-    };
-    kinds.into_iter().filter_map(note).collect()
+/// A caution for each way in which a run is not like for like with the base, or may not be.
+fn cautions(runs: &[&Subject], names: &[String]) -> Vec<Note> {
+    let premises: Vec<Vec<Premise>> = runs.iter().map(|subject| analysis::premises(changes::side(subject))).collect();
+    let caution = |phrase: &Phrase, values: &[&str]| Note::caution(phrase.term, fill(phrase.text, values));
+    let mut notes = Vec::new();
+    for (own, name) in premises.iter().zip(names).skip(1) {
+        let mismatches = analysis::mismatches(&premises[0], own);
+        for (concern, phrase) in [
+            (Concern::Model, &PHRASES.other_model),
+            (Concern::Hardware, &PHRASES.other_hardware),
+            (Concern::Method, &PHRASES.other_method),
+        ] {
+            let rows = mismatches.iter().filter(|[base, _]| base.concern == concern);
+            let rows: Vec<_> =
+                rows.map(|[base, new]| format!("{}: {} → {}", base.name, base.value, new.value)).collect();
+            notes.extend((!rows.is_empty()).then(|| caution(phrase, &[name, &names[0], &changes::first_few(rows)])));
+        }
+    }
+    for (concern, phrase) in [(Concern::Model, &PHRASES.unknown_model), (Concern::Hardware, &PHRASES.unknown_hardware)]
+    {
+        let silent = names.iter().zip(&premises).filter(|(_, own)| own.iter().all(|it| it.concern != concern));
+        let silent: Vec<&String> = silent.map(|(name, _)| name).collect();
+        notes.extend((!silent.is_empty()).then(|| caution(phrase, &[&human::list(&silent)])));
+    }
+    notes
 }

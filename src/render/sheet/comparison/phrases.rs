@@ -5,7 +5,7 @@ use serde::Serialize;
 /// Each `{}` is filled in by [`fill`].
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Words {
+pub struct Phrasebook {
     pub title: &'static str,
     pub subtitle: &'static str,
     pub base: &'static str,
@@ -23,7 +23,12 @@ pub struct Words {
     pub in_the_rest: &'static str,
     pub cells_not_measured: &'static str,
     pub other_figures: &'static str,
-    pub figure_columns: [&'static str; 3],
+    pub figure: &'static str,
+    pub phase: &'static str,
+    pub change: &'static str,
+    pub cell: &'static str,
+    pub overall: &'static str,
+    pub caption_beside: &'static str,
     pub what_differed: &'static str,
     pub setting: &'static str,
     pub not_set: &'static str,
@@ -33,6 +38,8 @@ pub struct Words {
     pub other_model: Phrase,
     pub other_hardware: Phrase,
     pub other_method: Phrase,
+    pub unknown_model: Phrase,
+    pub unknown_hardware: Phrase,
     pub nothing_in_common: Phrase,
     pub lost: Phrase,
     pub not_measured: Phrase,
@@ -59,7 +66,7 @@ const fn phrase(term: &'static str, text: &'static str) -> Phrase {
     Phrase { term, text }
 }
 
-pub const WORDS: Words = Words {
+pub const PHRASES: Phrasebook = Phrasebook {
     title: "{} against {}",
     subtitle: "Change from {}, the base",
     base: "Base",
@@ -77,7 +84,12 @@ pub const WORDS: Words = Words {
     in_the_rest: "{} in the rest",
     cells_not_measured: "{} not measured",
     other_figures: "Other figures",
-    figure_columns: ["Figure", "Phase", "Change"],
+    figure: "Figure",
+    phase: "Phase",
+    change: "Change",
+    cell: "Cell",
+    overall: "{}, overall",
+    caption_beside: "each with its change from {}",
     what_differed: "What differed",
     setting: "Setting",
     not_set: "not set",
@@ -87,6 +99,8 @@ pub const WORDS: Words = Words {
     other_model: phrase("Another model", "{} ran another model than {} ({})."),
     other_hardware: phrase("Other hardware", "{} ran on other hardware than {} ({})."),
     other_method: phrase("Methods differ", "{} was not measured like {}, which can explain part of any change ({})."),
+    unknown_model: phrase("Model unknown", "none is recorded for {}, so these may be different models."),
+    unknown_hardware: phrase("Hardware unknown", "none is recorded for {}, so these may be different machines."),
     nothing_in_common: phrase("Nothing in common", "no cell has figures in both runs at one phase, context and load."),
     lost: phrase("Lost", "{} that worked in the base, which the overall change leaves out ({})."),
     not_measured: phrase("Not measured", "{} that only the base tried ({})."),
@@ -94,7 +108,10 @@ pub const WORDS: Words = Words {
     new: phrase("New", "{} that the base did not try ({})."),
     lengths: phrase("Lengths", "contexts that differ a little count as one. In tokens, {}."),
     length: "{} is {} in the base and {} in the other",
-    noise: phrase("Noise", "the change is no larger than the deviations of the two figures combined."),
+    noise: phrase(
+        "Noise",
+        "the change is within the margin, which is the two deviations combined, but at least 2% and at most 10%.",
+    ),
     no_deviation: phrase(
         "One sample",
         "no cell has repeats or a deviation to judge by, so a small change may be noise.",
