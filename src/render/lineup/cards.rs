@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::address::Topic;
 use super::failures;
 use crate::analysis::lineup::Contender;
-use crate::analysis::study::Study;
+use crate::analysis::study::{QUANTIZATION, Study};
 use crate::render::study::Brief;
 
 const MOST: usize = 3;
@@ -33,7 +33,9 @@ pub fn cards<'s, 'a: 's>(
     let runs: usize = setups.iter().map(|setup| setup.runs.len()).sum();
     let has_models = setups.iter().any(|setup| setup.model != setups[0].model);
     let (mut cards, mut topics) = (Vec::<(Interest, Card)>::new(), BTreeSet::new());
-    let broad = findings.filter(|(study, _)| NARROW * study.runs().count() >= runs);
+    // That smaller weights are faster is no news, and the table shows it.
+    let is_news = |study: &Study| study.axes.rivals != [QUANTIZATION] && NARROW * study.runs().count() >= runs;
+    let broad = findings.filter(|(study, _)| is_news(study));
     for (study, link) in broad.filter(|(study, _)| topics.insert(study.plan.name.clone())) {
         let models: BTreeSet<_> = study.runs().map(|source| Topic::Model.name_in(&source.run.setup)).collect();
         let model = models.first().copied().flatten().filter(|_| has_models && models.len() == 1);

@@ -46,6 +46,8 @@ pub struct Files {
 #[template(path = "parts/report.html")]
 struct Body<'a> {
     root: &'a str,
+    /// A model's findings follow its table, which is short and says more.
+    is_of_one_model: bool,
     facts: Sentence,
     sentence: &'a Sentence,
     /// Those of the tables, where these are left out.
@@ -74,6 +76,7 @@ pub(in crate::render) fn body(
 ) -> anyhow::Result<Html> {
     let mut body = Body {
         root,
+        is_of_one_model: report.is_of_one_model,
         facts: report.facts(beside.runs.len()),
         sentence: &report.sentence,
         cautions: Vec::new(),

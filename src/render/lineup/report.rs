@@ -203,7 +203,12 @@ impl<'c, 'a> Section<'c, 'a> {
             let notes = notes::of(&rows.collect::<Vec<_>>(), groups);
             Self { own, table, notes }
         };
-        machines.into_iter().map(section).collect()
+        let mut sections: Vec<Self> = machines.into_iter().map(section).collect();
+        let mut said = BTreeSet::new();
+        for section in &mut sections {
+            section.notes.retain(|note| note.is_caution || said.insert((note.term.clone(), note.text.clone())));
+        }
+        sections
     }
 }
 

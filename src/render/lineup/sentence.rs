@@ -77,16 +77,17 @@ pub fn of_models(named: &Named, names_machines: bool) -> Sentence {
     let machines: BTreeSet<_> = lineup.best_rows().map(|row| row.setup.machine).collect();
     let known: Vec<&str> = machines.iter().flatten().copied().collect();
     if names_machines && !known.is_empty() {
-        sentence.say(if known.len() < machines.len() { ", some of them on " } else { " on " });
+        let is_partial = known.len() < machines.len();
+        sentence.say(" on ");
         if known.len() <= 2 && known.concat().chars().count() <= LONGEST_MACHINES {
-            for (index, name) in known.iter().enumerate() {
-                sentence.say(if index == 0 { "" } else { " and " }).link(Topic::Machine.link(name), true);
+            for (name, before) in known.iter().zip(["", if is_partial { ", " } else { " and " }]) {
+                sentence.say(before).link(Topic::Machine.link(name), true);
             }
         } else {
             let name = human::counted(known.len(), "machine");
             sentence.link(Link { name: &name, href: "machines/index.html".into() }, true);
         }
-        sentence.say(if known.len() < machines.len() { "," } else { "" });
+        sentence.say(if is_partial { " and unnamed hardware" } else { "" });
     }
     let Some(Lead { column, .. }) = lineup.lead() else {
         sentence.say(" gave no valid figure.");
@@ -155,10 +156,7 @@ pub fn of_model(named: &Named) -> Sentence {
     sentence.add_if_room(Some(further).filter(|_| machine.is_none()));
     sentence.say(".");
     sentence.add_if_room(machine.and_then(|_| against_machines(named, lead)));
-    sentence.add_if_room((lead.tied > 1).then(|| {
-        let others = human::counted(lead.tied - 1, "other setup");
-        plain(format!(" {others} {} with it.", if lead.tied == 2 { "ties" } else { "tie" }))
-    }));
+    sentence.add_if_room(tie(named, lead));
     sentence.add_if_room(better_elsewhere(named, lead).or_else(|| margin(named, lead).filter(|_| machine.is_none())));
     sentence
 }
@@ -234,6 +232,17 @@ fn better_elsewhere(named: &Named, lead: Lead) -> Option<Sentence> {
     let gain =
         if ratio < 2.0 { percent(ratio - 1.0) + " faster" } else { format!("{} times as fast", human::tenths(ratio)) };
     Some(plain(format!(" With {}, it {does} {gain}{at}.", named.names(lead.group)[row])))
+}
+
+fn tie(named: &Named, lead: Lead) -> Option<Sentence> {
+    let group = &named.lineup.groups[lead.group];
+    let stars = group.stars(lead.column).unwrap_or_default();
+    let other = (0..stars.len()).find(|row| stars[*row] && *row != group.best);
+    Some(plain(match (lead.tied, other) {
+        (..2, _) => return None,
+        (2, Some(row)) => format!(" It ties with {}.", named.names(lead.group)[row]),
+        (tied, _) => format!(" It ties with {}.", human::counted(tied - 1, "other setup")),
+    }))
 }
 
 /// The lead over the next setup for the same weights.

@@ -44,9 +44,9 @@ pub fn of_models(named: &Named, show: &[String]) -> Table {
     let setups = named.groups().zip(links).map(|((group, names), link)| {
         let among = match (group.rows.len(), group.tied) {
             (1, _) => String::new(),
-            (all, _) if group.rivals < 2 => format!("1 of {all}"),
-            (all, 1) => format!("best of {all}"),
-            (all, tied) => format!("{tied} of {all} tie"),
+            (all, _) if group.rivals < 2 => format!("(1 of {all})"),
+            (all, 1) => format!("(best of {all})"),
+            (all, tied) => format!("({tied} of {all} tie)"),
         };
         let tile = Tile { link: link.filter(|_| group.rows.len() > 1), ..Tile::text(&names[group.best], among) };
         Some(tile).filter(|tile| !tile.main.is_empty())
@@ -54,14 +54,13 @@ pub fn of_models(named: &Named, show: &[String]) -> Table {
     add(&mut table, Column::text("Setup"), setups);
     add_shown(&mut table, show, &best);
     for place in 0..named.lineup.columns.len() {
-        let most = best.iter().filter_map(|row| row.valid(place)).map(|it| it.value).fold(0.0, f64::max);
+        let most = highest(best.iter().copied(), place);
         let answers = best.iter().map(|row| row.answers[place]);
         let usual = METHOD_KEYS.map(|key| most_common(answers.clone().flatten().filter_map(|it| method(it, key))));
         add_figures(&mut table, named.lineup.columns[place], answers, |_, reading| {
             let others = METHOD_KEYS.iter().zip(usual);
             let others = others.filter_map(|(key, usual)| method(reading, key).filter(|own| Some(*own) != usual));
-            let bar = reading.speed().map(|speed| (speed / most * 100.0).round() as u32);
-            Tile { bar, ..marked(tile(reading, None, 0), others) }
+            Tile { bar: bar(reading, most), ..marked(tile(reading, None, 0), others) }
         });
     }
     table.with_filters(best.iter().flat_map(|row| row.setup.runs.iter().copied()))
@@ -93,16 +92,27 @@ pub fn of_setups(named: &Named, show: &[String]) -> Table {
     let columns = &named.lineup.columns;
     for (place, column) in columns.iter().enumerate() {
         let ranks = groups.iter().enumerate().flat_map(|(number, group)| {
-            let best = group.rows.iter().filter_map(|row| row.valid(place)).map(|it| it.value).fold(0.0, f64::max);
+            let best = highest(group.rows.iter(), place);
             let (stars, contest) = (group.stars(place), number * columns.len() + place);
             (0..group.rows.len()).map(move |row| (stars.as_ref().map(|stars| (stars[row], best)), contest))
         });
         let ranks: Vec<_> = ranks.collect();
+        // Where nothing competes, the bars are free to show the whole column.
+        let most = ranks.iter().all(|(rank, _)| rank.is_none()).then(|| highest(all.iter().copied(), place));
         add_figures(&mut table, *column, all.iter().map(|row| row.answers[place]), |row, reading| {
-            tile(reading, ranks[row].0, ranks[row].1)
+            let tile = tile(reading, ranks[row].0, ranks[row].1);
+            Tile { bar: most.map_or(tile.bar, |most| bar(reading, most)), ..tile }
         });
     }
     table.with_filters(all.iter().flat_map(|row| row.setup.runs.iter().copied()))
+}
+
+fn highest<'r>(rows: impl Iterator<Item = &'r lineup::Row<'r, 'r>>, column: usize) -> f64 {
+    rows.filter_map(|row| row.valid(column)).map(|estimate| estimate.value).fold(0.0, f64::max)
+}
+
+fn bar(reading: &Reading, most: f64) -> Option<u32> {
+    reading.speed().map(|speed| (speed / most * 100.0).round() as u32)
 }
 
 /// `Q4_K_M` with its size.

@@ -72,13 +72,15 @@ impl<'a> Inputs<'a> {
     ) -> anyhow::Result<Vec<(String, Report<'c, 'a>, usize)>> {
         let settings = &self.catalog.site;
         let runs = topic.pages(0..self.sources.len(), |run| topic.name_in(&self.sources[*run].run.setup));
-        let published: HashSet<&str> = self.shelf.studies.iter().map(|it| it.slug.as_str()).collect();
+        // The site's finding of the same name may be about more runs, and have another winner.
+        let extent = |it: &Shelved| (it.slug.clone(), it.study.runs().count());
+        let published: HashSet<_> = self.shelf.studies.iter().map(extent).collect();
         let write = |(folder, setups): (String, Vec<&'c Contender<'a>>)| {
             let own = runs.get(&folder).map_or(&[][..], Vec::as_slice);
             let own_cards = (own.len() < self.sources.len()).then(|| {
                 let sources: Vec<Source> = own.iter().map(|run| self.sources[*run].clone()).collect();
                 let found = Shelf::findings_among(settings, &sources);
-                let page = |it: &Shelved| published.contains(it.slug.as_str()).then(|| page_of(it));
+                let page = |it: &Shelved| published.contains(&extent(it)).then(|| page_of(it));
                 lineup::cards(found.iter().map(|it| (&it.study, page(it))), &setups)
             });
             let subjects: Vec<&Subject> = own.iter().map(|run| self.subjects[*run]).collect();

@@ -57,10 +57,10 @@ fn the_front_page_says_what_was_tested_and_gives_each_weights_one_setup() {
         front.rows("#overview tr"),
         [
             "Model | Quantization | Weights | Setup | Decode empty context | Decode at 32K | Prefill 512 tokens",
-            "finch-8B | Q4_K_M | 4.9 GB | cuda best of 2 | 100.0 | 70.0 | 2,000.0",
-            "finch-8B | Q8_0 | 8.5 GB | cuda best of 2 | 60.0 | 45.0 | 1,900.0",
+            "finch-8B | Q4_K_M | 4.9 GB | cuda (best of 2) | 100.0 | 70.0 | 2,000.0",
+            "finch-8B | Q8_0 | 8.5 GB | cuda (best of 2) | 60.0 | 45.0 | 1,900.0",
             // vulkan is a little faster, but ties, and has no figure at 32K.
-            "heron-70B | Q4_K_M | 42.5 GB | cuda 2 of 2 tie | 15.0 | 11.0 | 300.0",
+            "heron-70B | Q4_K_M | 42.5 GB | cuda (2 of 2 tie) | 15.0 | 11.0 | 300.0",
         ]
     );
     assert!(!front.has("#overview td.best"));
