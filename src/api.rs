@@ -124,7 +124,7 @@ pub fn build(results: impl AsRef<Path>, out: impl AsRef<Path>, options: &BuildOp
 fn public(problem: catalog::Problem) -> Problem {
     let severity = match problem.severity {
         catalog::Severity::Skipped => Severity::Skipped,
-        catalog::Severity::Warning => Severity::Warning,
+        catalog::Severity::Advice | catalog::Severity::Warning => Severity::Warning,
         catalog::Severity::Damaged => Severity::Damaged,
     };
     Problem { path: problem.path, severity, message: problem.message }

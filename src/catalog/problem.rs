@@ -11,6 +11,8 @@ pub struct Problem {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
+    /// Nothing is wrong, but the owner could make a page better.
+    Advice,
     /// The file, or a table in it, is not used, and no run is known to be missing for that.
     Skipped,
     Warning,

@@ -54,7 +54,7 @@ pub fn check(path: &Path) -> anyhow::Result<Report> {
             Severity::Warning if unsearched.contains(&problem.path) => {
                 findings.push(found(Kind::Damage, problem.message.clone()));
             }
-            Severity::Skipped | Severity::Warning => warnings.push(problem),
+            Severity::Advice | Severity::Skipped | Severity::Warning => warnings.push(problem),
         }
     }
     findings.extend(secrets);

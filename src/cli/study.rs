@@ -144,6 +144,7 @@ pub fn run(args: Args) -> anyhow::Result<Finish> {
     let made: Result<Study, String> =
         Shelf::adapted(&catalog.site, &sources, args.name.as_deref(), |plan| args.change(plan));
     let made = made.map_err(|why| anyhow!("{folder}: {why}"))?;
+    study::advice(&made).iter().for_each(|advice| output::advice(&format!("{folder}: {advice}")));
     let bytes = match (wants_chart, is_for_terminal) {
         (true, _) => study::export_chart(&made, args.format)?,
         (_, true) => study::terminal(&made, args.compact, output::width()).into_bytes(),

@@ -1,6 +1,7 @@
 //! What a speed test is, independent of any file format or output.
 
 mod date;
+pub mod drift;
 pub mod engine;
 mod failure;
 mod figures;

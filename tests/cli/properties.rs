@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::site::{gap, with};
 use crate::support::{Project, cell, result};
 
-fn seeded(cases: u32) -> ProptestConfig {
+pub fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = prop::test_runner::RngSeed::Fixed(7);
     ProptestConfig { cases, rng_seed, failure_persistence: None, max_shrink_iters: 50, ..ProptestConfig::default() }
 }

@@ -1,7 +1,11 @@
 //! Studies: a folder as a table, a chart and an answer.
 
+mod answers;
 mod cells;
 mod embedding;
+mod findings;
+mod properties;
+mod setups;
 mod site;
 mod tables;
 mod winners;
@@ -64,4 +68,10 @@ fn answer(project: &Project, flags: &str) -> String {
 
 fn notes(project: &Project, flags: &str) -> String {
     study(project, &format!("{flags} --format json")).exits(0).json()["notes"].to_string()
+}
+
+/// The label of each row.
+fn row_names(project: &Project, flags: &str) -> Vec<String> {
+    let page = crate::page::Page::parse(&study(project, &format!("{flags} --format html")).exits(0).stdout);
+    page.texts("tbody th")
 }

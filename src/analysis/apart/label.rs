@@ -1,5 +1,6 @@
 //! Names for the things that are shown together.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
@@ -13,6 +14,8 @@ use crate::model::{Group, Meaning, Run, engine, human, key};
 const LONGEST: usize = 48;
 /// Leaves room for ` (ABC)`.
 const LONGEST_WITH_LETTER: usize = LONGEST - 6;
+/// Of one part, where the label is too long.
+const LONGEST_AMONG_OTHERS: usize = 24;
 const BETWEEN: &str = " · ";
 /// For the one that has nothing of what the others add.
 const PLAIN: &str = "default";
@@ -176,8 +179,11 @@ impl Naming<'_> {
     fn source_words(&self, sources: &BTreeSet<Level>, stands_alone: bool) -> BTreeMap<Level, Vec<String>> {
         let mut kept = differing_words(self.all, sources.iter().copied());
         let bare = sources.iter().find(|source| !self.all.words(**source).any(|word| kept.contains(word)));
-        kept.extend(bare.filter(|_| stands_alone || sources.len() == 1).and_then(|bare| self.all.words(*bare).last()));
-        let own = |source: &Level| self.all.words(*source).filter(|word| kept.contains(word)).map(String::from);
+        let bare = bare.filter(|_| stands_alone || sources.len() == 1);
+        let is_machine =
+            |word: &str| self.all.values(MACHINE).iter().any(|name| name.text().eq_ignore_ascii_case(word));
+        kept.extend(bare.and_then(|bare| self.all.words(*bare).last()).filter(|word| !is_machine(word)));
+        let own = |source: &Level| self.all.spelt(*source, |word| kept.contains(word)).into_iter().map(String::from);
         sources.iter().map(|source| (*source, own(source).collect())).collect()
     }
 
@@ -241,20 +247,44 @@ fn fit(drafts: Vec<Draft>) -> Vec<Label> {
             *counts.entry((draft.model.as_deref(), piece.axis, &piece.text)).or_default() += 1;
         }
     }
+    let mut usual = HashMap::<(Option<&str>, Axis), (usize, Reverse<&str>)>::new();
+    for ((model, axis, text), count) in counts.iter().filter(|((_, axis, _), _)| *axis > SOURCE) {
+        let most = usual.entry((*model, *axis)).or_insert((0, Reverse("")));
+        *most = (*count, Reverse(*text)).max(*most);
+    }
     let within = |draft: &Draft, longest: usize| {
         let mut pieces = draft.pieces.clone();
         // `ROCm` adds nothing to `rocm7.1.1`.
         let words = || draft.pieces.iter().filter(|piece| piece.axis == SOURCE).map(|word| word.text.to_lowercase());
-        let is_spelt_out = |piece: &Piece| words().any(|word| word.starts_with(&piece.text.to_lowercase()));
+        let is_spelt_out =
+            |piece: &Piece| piece.text.len() > 2 && words().any(|word| word.starts_with(&piece.text.to_lowercase()));
         pieces.retain(|piece| piece.axis == SOURCE || !is_spelt_out(piece));
-        // What many have goes first. Then a folder's words go before a file's, and a minor key before a main one.
         let length = |pieces: &[Piece]| parts(pieces).join(BETWEEN).chars().count();
+        // A key's usual value goes first, since the others then still say how they differ from it.
+        let is_usual = |piece: &Piece| {
+            usual
+                .get(&(draft.model.as_deref(), piece.axis))
+                .is_some_and(|(count, text)| *count > 1 && text.0 == piece.text)
+        };
+        while pieces.len() > 1 && length(&pieces) > longest {
+            let usual = pieces.iter().enumerate().filter(|(_, piece)| is_usual(piece));
+            let Some((index, _)) = usual.max_by_key(|(_, piece)| piece.text.len()) else { break };
+            pieces.remove(index);
+        }
+        // Then what many have. A folder's words go before a file's, and a minor key before a main one.
+        let count = |piece: &Piece| counts[&(draft.model.as_deref(), piece.axis, piece.text.as_str())];
+        let mut counts: Vec<usize> = pieces.iter().map(count).collect();
+        if pieces.len() > 1 && length(&pieces) > longest {
+            pieces.iter_mut().for_each(|piece| piece.text = shortened(&piece.text, LONGEST_AMONG_OTHERS));
+        }
         while pieces.len() > 1 && length(&pieces) > longest {
             let commonest = pieces.iter().enumerate().max_by_key(|(index, piece)| {
                 let order = if [SOURCE, RUN].contains(&piece.axis) { usize::MAX - index } else { *index };
-                (piece.axis > LOAD, counts[&(draft.model.as_deref(), piece.axis, piece.text.as_str())], order)
+                (piece.axis > LOAD, counts[*index], order)
             });
-            pieces.remove(commonest.map_or(0, |(index, _)| index));
+            let index = commonest.map_or(0, |(index, _)| index);
+            pieces.remove(index);
+            counts.remove(index);
         }
         let parts = parts(&pieces).iter().map(|part| shortened(part, longest)).collect();
         Label { model: draft.model.clone(), parts }

@@ -1,5 +1,7 @@
 //! The keys of a set of runs and each run's values, all as numbers, so that thousands of runs compare quickly.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashMapExt};
 
 use crate::model::{Group, Load, Meaning, Param, Phase, Role, Run, Text, Tokens, Value, human, key};
@@ -61,11 +63,15 @@ pub enum Tier {
     /// A GPU or CPU, where the machines have one name.
     Part,
     Setting,
+    /// Of a launch command, which often only spells out a setting.
+    Flag,
     /// A model's name as recorded, where its base and quantization are the same.
     Publisher,
     Test,
     Release,
     Source,
+    /// An option of the test, which a name such as `chat` says better.
+    Method,
     /// Builds often differ by the way, while the names of the files say what was compared.
     Build,
     Date,
@@ -144,7 +150,7 @@ impl<'a> Parameters<'a> {
         }
     }
 
-    pub fn axes(&self) -> std::ops::Range<Axis> {
+    pub fn axes(&self) -> Range<Axis> {
         0..self.keys.len()
     }
 
@@ -215,8 +221,22 @@ impl<'a> Parameters<'a> {
     }
 
     /// Of a level of `source`.
-    pub fn words(&self, level: Level) -> impl Iterator<Item = &str> + Clone {
-        self.value(SOURCE, level).into_iter().flat_map(|value| value.text().split_whitespace())
+    pub fn words(&self, level: Level) -> impl Iterator<Item = &str> {
+        let source = self.value(SOURCE, level).map_or("", |value| value.text());
+        word_spans(source).into_iter().map(|span| &source[span])
+    }
+
+    /// The words of a source that are kept, with the marks between those that stand together in the file's name.
+    pub fn spelt(&self, level: Level, is_kept: impl Fn(&str) -> bool) -> Vec<&str> {
+        let source = self.value(SOURCE, level).map_or("", |value| value.text());
+        let mut kept = Vec::<Range<usize>>::new();
+        for span in word_spans(source).into_iter().filter(|span| is_kept(&source[span.clone()])) {
+            match kept.last_mut().filter(|last| ["-", "_"].contains(&&source[last.end..span.start])) {
+                Some(last) => last.end = span.end,
+                None => kept.push(span),
+            }
+        }
+        kept.into_iter().map(|span| &source[span]).collect()
     }
 
     pub fn tier(&self, axis: Axis) -> Tier {
@@ -232,8 +252,10 @@ impl<'a> Parameters<'a> {
             (DATE, _) => Tier::Date,
             (_, Role::Subject) if [key::GPU.0.key, key::CPU.0.key].contains(&key) => Tier::Part,
             (_, Role::Subject) => Tier::Subject,
+            (_, Role::Setting) if self.group(axis) == Some(Group::Launch) => Tier::Flag,
             (_, Role::Setting) => Tier::Setting,
-            (_, Role::Test) => Tier::Test,
+            (_, Role::Test) if [key::WORKLOAD, key::TOOL.0.key, key::OUTPUT_TOKENS.0.key].contains(&key) => Tier::Test,
+            (_, Role::Test) => Tier::Method,
             (_, Role::Source) => Tier::Source,
             (_, Role::Version) if key.ends_with("commit") || all_are(is_hash) => Tier::Commit,
             (_, Role::Version) if all_are(|version| version.contains('.')) => Tier::Release,
@@ -247,7 +269,6 @@ impl<'a> Parameters<'a> {
         let main = [key::QUANTIZATION.0, key::MACHINE.0, key::ENGINE.0, key::BACKEND.0, key::ENGINE_VERSION.0];
         let rank = main.iter().position(|known| known.key == self.keys[axis]).unwrap_or(match self.group(axis) {
             Some(Group::Custom) => 5,
-            Some(Group::Launch) => 7,
             _ => 6,
         });
         (self.tiers[axis], rank, self.keys[axis])
@@ -280,6 +301,21 @@ fn keyed(run: &Run) -> impl Iterator<Item = (&str, &Param)> {
     let stand_in = run.setup.param(key::SERVED_MODEL.0.key).filter(|_| run.setup.text(key::MODEL).is_none());
     let own = run.setup.iter().map(|param| (param.key(), param));
     own.chain(stand_in.map(|param| (key::MODEL.0.key, param))).filter(|(key, _)| !key::RESERVED.contains(key))
+}
+
+/// A number stays with the word before it, as in `rocm-7_2_3`.
+fn word_spans(source: &str) -> Vec<Range<usize>> {
+    let (mut spans, mut start) = (Vec::<Range<usize>>::new(), 0);
+    for piece in source.split([' ', '-', '_']) {
+        let is_number = piece.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        match spans.last_mut().filter(|last| is_number && ["-", "_"].contains(&&source[last.end..start])) {
+            _ if piece.is_empty() => {}
+            Some(last) => last.end = start + piece.len(),
+            None => spans.push(start..start + piece.len()),
+        }
+        start += piece.len() + 1;
+    }
+    spans
 }
 
 fn is_hash(text: &str) -> bool {

@@ -7,7 +7,7 @@ use super::select::Observation;
 use super::space::Space;
 use crate::analysis::apart::{Axis, Level};
 use crate::analysis::{Cell, Economy, Position, Targets};
-use crate::model::{Load, Metric, Status, Text, Tokens};
+use crate::model::{Load, Measurement, Metric, Run, Status, Text, Tokens};
 
 #[derive(Clone)]
 pub struct Entry<'a> {
@@ -52,12 +52,18 @@ impl<'a> Entry<'a> {
         Self { setup, runs, earlier, at: first.at, length: first.cell.at.context, cell, capacity: None }
     }
 
+    /// Its repeats, in the order in which they were taken.
+    pub fn measurements<'s>(&self, space: &Space<'s>) -> Vec<&'s Measurement> {
+        let mut runs: Vec<&Run> = self.runs.iter().map(|run| space.sources[*run].run).collect();
+        runs.sort_by_key(|run| run.date);
+        let at = Position { context: self.length, ..self.at };
+        runs.into_iter().flat_map(|run| &run.measurements).filter(|own| Position::of(own) == at).collect()
+    }
+
     /// Why the cell is not valid.
     pub fn reason<'s>(&self, space: &Space<'s>) -> Option<&'s Text> {
-        let runs = self.runs.iter().filter(|_| !self.cell.is_valid()).map(|run| space.sources[*run].run);
-        let mut measurements = runs.flat_map(|run| &run.measurements);
-        let at = Position { context: self.length, ..self.at };
-        measurements.find(|own| Position::of(own) == at && own.outcome.status() == self.cell.status)?.outcome.reason()
+        let mut measurements = (!self.cell.is_valid()).then(|| self.measurements(space))?.into_iter();
+        measurements.find(|own| own.outcome.status() == self.cell.status)?.outcome.reason()
     }
 
     pub fn run(&self) -> usize {

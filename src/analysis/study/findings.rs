@@ -11,10 +11,12 @@ use super::setups::Classes;
 use super::space::{Source, Space};
 use crate::analysis::Position;
 use crate::analysis::apart::*;
-use crate::model::{Phase, Run, engine, human, key};
+use crate::model::{Phase, Run, Tokens, engine, human, key};
 
 const MOST_FINDINGS: usize = 6;
-const MOST_TABS: usize = 16;
+/// Of output, and as many of prefill.
+const MOST_TABS: usize = 8;
+const SHORT_PROMPT: Tokens = Tokens(512);
 /// More rivals than this read better as rows, where they can be.
 const FEW_COLUMNS: usize = 8;
 const MOST_COLUMNS: usize = 24;
@@ -34,15 +36,21 @@ pub fn findings<'a>(sources: &[Source<'a>], is_taken: impl Fn(&str) -> bool) -> 
     let classes = Classes::of(&space, &selection.observations, &[]);
     let mut contrasts = contrasts(&space, &classes);
     contrasts.retain(|it| !it.keys.iter().chain(&it.instead_of).any(|axis| is_taken(space.key(*axis))));
-    // That smaller weights are faster is little news, and neither are runs that differ only in name.
-    let is_minor = |it: &Contrast| it.keys == [QUANTIZATION] || (it.keys == [SOURCE] && it.instead_of.is_none());
+    // A few runs that differ only in name are more often copies or unlike tests than an experiment.
+    let is_by_name = |it: &Contrast| it.keys == [SOURCE] && it.instead_of.is_none();
+    contrasts.retain(|it| !is_by_name(it) || 4 * it.sets.concat().len() >= classes.values.len());
+    // That smaller weights are faster is little news.
+    let is_minor = |it: &Contrast| it.keys == [QUANTIZATION] || it.keys == [MODEL] || is_by_name(it);
     contrasts.sort_by_key(|it| (is_minor(it), Reverse(it.sets.concat().len()), space.preference(it.keys[0])));
     let finding = |contrast: &Contrast| {
         let mut sets: Vec<&[usize]> = contrast.sets.iter().map(Vec::as_slice).collect();
         sets.sort_by_key(|set| Reverse(set.len()));
         let of = |sets| finding(&space, &classes, &contrast.keys, sets);
         // Sets that have few rivals in common are no comparison together.
-        of(&sets).filter(|it| sets.len() == 1 || is_dense(&it.study)).or_else(|| of(&sets[..1]))
+        of(&sets).filter(|it| sets.len() == 1 || is_dense(&it.study)).or_else(|| of(&sets[..1])).filter(|it| {
+            !is_by_name(contrast)
+                || it.study.slots().any(|slot| slot.scores[0].share.is_some() && !slot.scores[0].is_best)
+        })
     };
     contrasts.iter().filter_map(finding).take(MOST_FINDINGS).collect()
 }
@@ -79,13 +87,14 @@ fn is_dense(study: &Study) -> bool {
 }
 
 fn finding<'a>(space: &Space<'a>, classes: &Classes, keys: &[Axis], all_sets: &[&[usize]]) -> Option<Finding<'a>> {
-    let mut room = MOST_CELLS;
-    let sets = all_sets.iter().map(|set| (*set, contested(classes, set, keys[0])));
-    let sets = Vec::from_iter(sets.take_while(|(set, cells)| {
+    let mut sets = Vec::from_iter(all_sets.iter().map(|set| (*set, contested(classes, set, keys[0]))));
+    keep_usual_tests(space, classes, &mut sets);
+    let (all, mut room) = (sets.len(), MOST_CELLS);
+    sets.retain(|(set, cells)| {
         let has_room = room > 0;
         room = room.saturating_sub(set.len() * cells.len());
         has_room
-    }));
+    });
     let mut sets_at = BTreeMap::<Position, usize>::new();
     sets.iter().flat_map(|(_, cells)| cells).for_each(|at| *sets_at.entry(*at).or_default() += 1);
     let levels = |axis: Axis| {
@@ -120,14 +129,39 @@ fn finding<'a>(space: &Space<'a>, classes: &Classes, keys: &[Axis], all_sets: &[
         rows: words(&rows),
         columns: words(&columns),
         only: [("phase".into(), phases)].into(),
-        notes: (sets.len() < all_sets.len()).then(|| {
-            let [shown, all] = [sets.len(), all_sets.len()].map(|count| human::count(count as u64));
+        notes: (sets.len() < all).then(|| {
+            let [shown, all] = [sets.len(), all].map(|count| human::count(count as u64));
             format!("These are the {shown} largest of {all} sets of like runs.")
         }),
         ..Plan::default()
     };
     let study = Study::of(&plan, sources).ok()?;
     study.tables.iter().any(|(_, verdicts)| !verdicts.standings.is_empty()).then_some(Finding { study, identity })
+}
+
+/// Where one cell was measured with several workloads or output lengths, keeps the sets of the commonest. Otherwise
+/// each model would count once for every length.
+fn keep_usual_tests(space: &Space, classes: &Classes, sets: &mut Vec<(&[usize], BTreeSet<Position>)>) {
+    const USUAL_OUTPUT: f64 = 128.0;
+    let [workload, output] = [key::WORKLOAD, key::OUTPUT_TOKENS.0.key].map(|key| space.find(key));
+    let level = |set: &[usize], axis: Option<Axis>| {
+        set.iter().filter_map(|class| Some(level_in(&classes.values[*class], axis?))).min().unwrap_or(Level::Missing)
+    };
+    let test = |set: &[usize]| (level(set, workload), level(set, output));
+    let mut counts = BTreeMap::<Position, BTreeMap<_, usize>>::new();
+    for (set, cells) in sets.iter() {
+        cells.iter().for_each(|at| *counts.entry(*at).or_default().entry(test(set)).or_default() += 1);
+    }
+    let oddity = |length: Level| {
+        let length = output.and_then(|axis| space.value(axis, length)?.number()).unwrap_or(USUAL_OUTPUT);
+        (length / USUAL_OUTPUT).ln().abs().to_bits()
+    };
+    let usual =
+        |at: &Position| counts[at].iter().min_by_key(|(test, sets)| (Reverse(**sets), oddity(test.1))).map(|it| *it.0);
+    for (set, cells) in sets.iter_mut() {
+        cells.retain(|at| at.phase == Phase::Prefill || usual(at) == Some(test(set)));
+    }
+    sets.retain(|(_, cells)| !cells.is_empty());
 }
 
 fn name(space: &Space, keys: &[Axis], sources: &[Source]) -> (String, String) {
@@ -138,6 +172,7 @@ fn name(space: &Space, keys: &[Axis], sources: &[Source]) -> (String, String) {
             let name = if model.is_empty() { key.into() } else { format!("{key} for {}", engine::gguf_name(model)) };
             (name, [key, model, machine, tool].join("\n"))
         }
+        None if keys[0] == MODEL => ("Weights".into(), key.into()),
         None => (space.name(keys[0]), key.into()),
     }
 }
@@ -169,7 +204,15 @@ fn main_tabs(space: &Space, tabs: &[Axis], sets_at: &BTreeMap<Position, usize>) 
         cells.push(*at);
     }
     let mut by_tab = Vec::from_iter(by_tab.into_values());
-    by_tab.sort_by_key(|(sets, cells)| (Reverse(*sets), cells[0].phase == Phase::Prefill));
-    let most = by_tab.first().map_or(0, |(sets, _)| *sets);
-    by_tab.into_iter().take(MOST_TABS).filter(|(sets, _)| 4 * sets >= most).flat_map(|(_, cells)| cells).collect()
+    // The prefill of a few tokens tells little, and would be the first tab.
+    let is_tiny = |at: &Position| at.phase == Phase::Prefill && at.context < Some(SHORT_PROMPT);
+    if by_tab.iter().any(|(_, cells)| cells[0].phase == Phase::Prefill && !cells.iter().all(is_tiny)) {
+        by_tab.retain(|(_, cells)| !cells.iter().all(is_tiny));
+    }
+    by_tab.sort_by_key(|(sets, cells)| {
+        (cells[0].phase == Phase::Prefill, Reverse(*sets), cells[0].load, cells[0].context)
+    });
+    let of_kind = by_tab.chunk_by(|a, b| (a.1[0].phase == Phase::Prefill) == (b.1[0].phase == Phase::Prefill));
+    let main = of_kind.flat_map(|tabs| tabs.iter().take(MOST_TABS).filter(|(sets, _)| 4 * sets >= tabs[0].0));
+    main.flat_map(|(_, cells)| cells).copied().collect()
 }

@@ -69,8 +69,7 @@ pub fn setups(space: &mut Space, entries: &[Entry], axes: &mut Axes) {
         let shared = |runs: &BTreeMap<usize, bool>| {
             let sources = || runs.keys().map(|run| space.setting(*run, SOURCE));
             let differing = differing_words(space, sources());
-            let words = sources().take(1).flat_map(|first| space.words(first));
-            Some(Vec::from_iter(words.filter(|word| !differing.contains(word))).join(" ")).filter(|it| !it.is_empty())
+            Some(space.spelt(sources().next()?, |word| !differing.contains(word)).join(" ")).filter(|it| !it.is_empty())
         };
         let shared: Vec<Option<String>> = runs.iter().map(shared).collect();
         let texts: Vec<_> = space.sources.iter().map(|source| shared.get(source.pairing?)?.clone()).collect();
@@ -113,8 +112,8 @@ pub fn setups(space: &mut Space, entries: &[Entry], axes: &mut Axes) {
 fn keep_differing_words(space: &mut Space, groups: Vec<Vec<Level>>) {
     let kept: BTreeSet<&str> = groups.into_iter().flat_map(|group| differing_words(space, group.into_iter())).collect();
     let text = |run: usize| {
-        let words = space.words(space.setting(run, SOURCE)).filter(|word| kept.contains(word));
-        Some(Vec::from_iter(words).join(" ")).filter(|text| !text.is_empty())
+        Some(space.spelt(space.setting(run, SOURCE), |word| kept.contains(word)).join(" "))
+            .filter(|text| !text.is_empty())
     };
     let texts: Vec<_> = (0..space.sources.len()).map(text).collect();
     space.replace(SOURCE, texts.into_iter());

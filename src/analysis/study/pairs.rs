@@ -38,14 +38,16 @@ pub fn contrasts(space: &Space, classes: &Classes) -> Vec<Contrast> {
             continue;
         }
         // Most runs have several possible partners. Their names may say what was compared.
-        let by_source = search.by_source(Some(bundle[0]), &like);
+        let by_source = search.by_source(Some(bundle[0]), &search.like(&[&[SOURCE], &bundle[..]].concat()));
         if size(&by_source.sets) > size(&sets) && space.role(bundle[0]) != Role::Version {
             of_sources.push(by_source);
         } else {
             contrasts.push(Contrast { keys: search.naming(&bundle), instead_of: None, sets });
         }
     }
-    contrasts.extend(of_sources.into_iter().rev().max_by_key(|contrast| size(&contrast.sets)));
+    // One that spans a key has all the runs that are alike without it, and sets more of them against each other.
+    let weight = |contrast: &Contrast| size(&contrast.sets) * (1 + usize::from(contrast.instead_of.is_some()));
+    contrasts.extend(of_sources.into_iter().max_by_key(weight));
     contrasts.retain(|contrast| !contrast.sets.is_empty());
     contrasts
 }
@@ -86,15 +88,29 @@ impl<'s, 'a> Search<'s, 'a> {
         let mut bundles = Vec::from_iter(bundles.into_values());
         bundles.iter_mut().for_each(|bundle| bundle.sort_by_key(|axis| space.preference(*axis)));
         bundles.retain(|bundle| space.group(bundle[0]) != Some(Group::Method));
+        let flags: Vec<Axis> = bundles.concat().into_iter().filter(|axis| space.tier(*axis) == Tier::Flag).collect();
+        for bundle in bundles.iter_mut().filter(|bundle| space.group(bundle[0]) == Some(Group::Custom)) {
+            let spelling = flags.iter().filter(|flag| !bundle.contains(flag) && self.follows(**flag, bundle[0]));
+            bundle.extend(spelling.collect::<Vec<_>>());
+        }
         bundles
+    }
+
+    /// Whether the runs of a model that have one value of the owner's key also have one value of the flag.
+    fn follows(&self, flag: Axis, key: Axis) -> bool {
+        let mut alike = self.models.iter().flat_map(|model| split(&self.classes.values, model, key));
+        alike.all(|same| {
+            self.level(same[0], key) == Level::Missing
+                || same.iter().all(|class| self.level(*class, flag) == self.level(same[0], flag))
+        })
     }
 
     /// Without the keys that only spell out another: a version, a flag of the command, a machine's parts.
     fn naming(&self, bundle: &[Axis]) -> Vec<Axis> {
         const MOST: usize = 3;
         let adds = |axis: &&Axis| {
-            matches!(self.space.tier(**axis), Tier::Subject | Tier::Setting)
-                && (self.space.group(**axis) != Some(Group::Launch) || self.space.has_default(bundle[0]))
+            let tier = self.space.tier(**axis);
+            matches!(tier, Tier::Subject | Tier::Setting) || (tier == Tier::Flag && self.space.tier(bundle[0]) == tier)
         };
         bundle[..1].iter().chain(bundle[1..].iter().filter(adds)).copied().take(MOST).collect()
     }
@@ -155,7 +171,10 @@ impl<'s, 'a> Search<'s, 'a> {
 
     fn by_source(&self, instead_of: Option<Axis>, like: &[Vec<usize>]) -> Contrast {
         let stands_for = |set: &&Vec<usize>| {
-            let is_one = |same: &Vec<usize>| instead_of.is_none_or(|axis| split(&self.values, same, axis).len() == 1);
+            let is_one = |same: &Vec<usize>| {
+                let varying = variations(self.space, &self.values, same);
+                !varying.iter().any(|it| it.is_difference && Some(it.axis) == instead_of)
+            };
             split(&self.values, set, SOURCE).iter().all(is_one)
         };
         let like: Vec<Vec<usize>> = like.iter().filter(stands_for).cloned().collect();

@@ -136,7 +136,10 @@ fn named_values(space: &Space, axis: Axis, word: &Text, present: &BTreeSet<Level
     // `[names]` and the tidying of a GPU's name leave the earlier names valid.
     let is_named = |value: &Value| {
         let names = [value.text().as_str(), engine::gguf_name(value.text())];
-        *value == parsed || names.iter().any(|name| name.eq_ignore_ascii_case(word))
+        // `0.90` finds 0.9, where no value is written just so.
+        *value == parsed
+            || (value.number().is_some() && value.number() == parsed.number())
+            || names.iter().any(|name| name.eq_ignore_ascii_case(word))
     };
     let named = (0..space.sources.len()).filter(|run| {
         let param = space.sources[*run].run.setup.param(space.key(axis));

@@ -54,6 +54,10 @@ pub fn warning(text: &str) {
     labelled(AnsiColor::Yellow.on_default().bold(), "warning: ", text);
 }
 
+pub fn advice(text: &str) {
+    labelled(Style::new().bold(), "note: ", text);
+}
+
 pub fn error(text: &str) {
     labelled(AnsiColor::Red.on_default().bold(), "error: ", text);
 }
@@ -67,6 +71,7 @@ pub fn problems(problems: &[Problem]) {
         labelled(Style::new().dimmed(), "skipped: ", &format!("{}: {reason}", some_of(&paths)));
     }
     let line = |problem: &Problem| format!("{}: {}", problem.path.display(), problem.message);
+    of(Severity::Advice).for_each(|problem| advice(&line(problem)));
     of(Severity::Warning).for_each(|problem| warning(&line(problem)));
     of(Severity::Damaged).for_each(|problem| error(&line(problem)));
 }

@@ -13,7 +13,7 @@ use crate::formats::part::{Part, by_setup};
 use crate::formats::verdict::judge_finished;
 use crate::formats::words::{is_among, whole};
 use crate::model::{
-    Counts, Figures, Group, Load, Measurement, Metric, Phase, Seconds, Statistic, Text, Tokens, human, key,
+    Counts, Figures, Group, Load, Measurement, Metric, Phase, Seconds, Statistic, Text, Tokens, drift, human, key,
 };
 
 const NAME: &str = "llama-bench";
@@ -54,11 +54,14 @@ struct Row {
 struct Repetitions {
     count: u64,
     nanoseconds: f64,
+    drift: Option<String>,
 }
 
 impl From<Samples<Number>> for Repetitions {
     fn from(samples: Samples<Number>) -> Self {
-        Self { count: samples.len() as u64, nanoseconds: samples.iter().filter_map(|ns| ns.positive()).sum() }
+        let times = || samples.iter().filter_map(|ns| ns.positive());
+        let drift = drift::remark(&times().map(f64::recip).collect::<Vec<_>>(), "sample");
+        Self { count: samples.len() as u64, nanoseconds: times().sum(), drift }
     }
 }
 
@@ -260,6 +263,6 @@ impl Row {
         });
         let computed =
             (phase == Phase::EndToEnd).then_some("The total is computed from the output tokens and the mean time.");
-        at_depth.as_deref().into_iter().chain(computed).map(Text::new).collect()
+        at_depth.as_deref().into_iter().chain(computed).chain(self.samples_ns.drift.as_deref()).map(Text::new).collect()
     }
 }

@@ -106,7 +106,12 @@ pub fn spreads(cells: &[Cell], metrics: &[Metric]) -> impl Iterator<Item = Note>
     let deviations = estimates()
         .any(|(_, estimate)| estimate.repeats == 1 && estimate.deviation.is_some())
         .then(|| Note::new("SD", "the standard deviation that the tool gives for its n repetitions or requests."));
-    repeats.into_iter().chain(deviations)
+    let unsteady = estimates().any(|(_, estimate)| estimate.is_unsteady()).then(unsteady);
+    repeats.into_iter().chain(deviations).chain(unsteady)
+}
+
+pub fn unsteady() -> Note {
+    Note::new("Unsteady", "its deviation is over 10% of the figure, which counts as it stands.")
 }
 
 /// The reasons and remarks of these cells' measurements.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Note;
 use crate::analysis::{Grid, Position};
-use crate::model::{Measurement, Metric, Run, Status};
+use crate::model::{Measurement, Metric, Run, Status, drift};
 use crate::render::labels::{Labels, sentence};
 
 /// Why a measurement is not valid, or a remark on its figures.
@@ -16,7 +16,11 @@ pub struct Said {
 
 /// The reasons first, then the remarks. `grid` is the one that the reader sees.
 pub fn all<'a>(measurements: impl IntoIterator<Item = &'a Measurement>, grid: &Grid, labels: &Labels) -> Vec<Said> {
+    let measurements = Vec::from_iter(measurements);
+    let repeats = measurements.chunk_by(|a, b| a.position() == b.position());
+    let drifts = Vec::from_iter(repeats.filter_map(|repeats| Some((Position::of(repeats[0]), drift_of(repeats)?))));
     let mut groups: BTreeMap<(Status, &str), Vec<Position>> = BTreeMap::new();
+    drifts.iter().for_each(|(at, remark)| groups.entry((Status::Valid, remark)).or_default().push(*at));
     for measurement in measurements {
         let reason = measurement.outcome.reason().map(|reason| (measurement.outcome.status(), reason.as_str()));
         for said in reason.into_iter().chain(measurement.remarks.iter().map(|remark| (Status::Valid, remark.as_str())))
@@ -42,6 +46,12 @@ pub fn all<'a>(measurements: impl IntoIterator<Item = &'a Measurement>, grid: &G
     groups.into_iter().map(said).collect()
 }
 
+/// Of one cell's repeats, which are in the order in which they were taken.
+pub fn drift_of(repeats: &[&Measurement]) -> Option<String> {
+    let valid = repeats.iter().filter(|repeat| repeats.len() > 1 && repeat.outcome.status() == Status::Valid);
+    drift::remark(&Vec::from_iter(valid.filter_map(|repeat| repeat.outcome.figures()?.value(Metric::TOTAL))), "repeat")
+}
+
 /// A short name for the positions, if they are all the figures of a phase, or of several contexts in a row.
 fn stretch(positions: &[Position], grid: &Grid, labels: &Labels) -> Option<String> {
     const LEAST_CONTEXTS: usize = 4;
@@ -65,7 +75,8 @@ pub fn cautions(run: &Run, grid: &Grid, labels: &Labels) -> Vec<String> {
     let thinned: Vec<Position> = thinned.map(|cell| cell.at).collect();
     let left_out = (!thinned.is_empty())
         .then(|| format!("Repeats that were not valid are left out at {}.", labels.cells(&thinned, true)));
-    let remarked = run.measurements.iter().filter(|measurement| !measurement.remarks.is_empty());
+    let has_repeats = run.measurements.len() > grid.cells.len();
+    let remarked = run.measurements.iter().filter(|measurement| has_repeats || !measurement.remarks.is_empty());
     let remarks = all(remarked, grid, labels).into_iter().filter(|said| said.status == Status::Valid);
     let remarks = remarks.take(MOST_REMARKS).map(|said| format!("{}: {}", said.note.term, said.note.text));
     run.caveats.iter().map(|caveat| sentence(caveat)).chain(left_out).chain(remarks).collect()

@@ -120,13 +120,14 @@ fn spread(estimate: Estimate, left_out: u32) -> String {
         _ => human::percent((part * 1000.0 / estimate.value).ceil() / 10.0),
     };
     let of_all = if left_out > 0 { format!(" of {}", estimate.repeats + left_out) } else { String::new() };
-    match (estimate.repeats, estimate.deviation) {
+    let spread = match (estimate.repeats, estimate.deviation) {
         _ if estimate.value == 0.0 => String::new(),
         (2.., _) => format!("±{}, n={}{of_all}", share((estimate.high - estimate.low) / 2.0), estimate.repeats),
         _ if left_out > 0 => format!("n=1{of_all}"),
         (_, Some(deviation)) => format!("SD {}{}", share(deviation), sample_count(estimate)),
         (_, None) => String::new(),
-    }
+    };
+    if estimate.is_unsteady() && !spread.is_empty() { spread + ", unsteady" } else { spread }
 }
 
 /// `, n=5`, where the tool says how many samples it took.

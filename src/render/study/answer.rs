@@ -236,7 +236,7 @@ impl<'t> Teller<'t> {
     fn reservations(&self) -> [Vec<String>; 3] {
         let weak_spot = self.weak_spot();
         let other = if weak_spot.is_empty() { self.runner_up().or_else(|| self.widest_lead()) } else { None };
-        [weak_spot, Vec::from_iter(self.failures()), Vec::from_iter(other)]
+        [weak_spot, Vec::from_iter(self.failures()), Vec::from_iter(self.outscored().or(other))]
     }
 
     fn is_leader(&self, place: &[Level]) -> bool {
@@ -282,6 +282,12 @@ impl<'t> Teller<'t> {
         }
     }
 
+    /// One that has as many wins as the leaders, and lost by the mean.
+    fn outscored(&self) -> Option<String> {
+        let next = self.standing.ranks.get(self.leaders.len()).filter(|next| next.wins == self.leaders[0].wins)?;
+        Some(format!("{} is best as often, but behind on average.", self.name(&next.place)))
+    }
+
     /// One that shares most of the leader's wins.
     fn runner_up(&self) -> Option<String> {
         let ([leader], next) = (self.leaders, self.standing.ranks.get(1)?) else { return None };
@@ -299,9 +305,13 @@ impl<'t> Teller<'t> {
     fn widest_lead(&self) -> Option<String> {
         let won = self.standing.contests.iter().filter(|it| !it[1].is_best && self.is_leader(&it[0].place));
         let next = won.map(|entrants| &entrants[1]).min_by(|a, b| a.share.total_cmp(&b.share))?;
-        let ahead = self.ahead(next).replace("times that of", "times as high as");
+        let lead = match (self.measure.better(), next.share) {
+            (Better::Lower, share) => percent(1.0 - share),
+            (_, share @ ..=0.5) => format!("{} times", human::tenths(share.recip())),
+            (_, share) => percent(share.recip() - 1.0),
+        };
         (self.leaders.len() == 1 && self.standing.contests.len() > 1 && next.share > 0.0)
-            .then(|| format!("It is up to {ahead} {}.", self.name(&next.place)))
+            .then(|| format!("It leads {} by up to {lead}.", self.name(&next.place)))
     }
 
     fn brief(&self) -> Brief {

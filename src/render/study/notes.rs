@@ -136,8 +136,13 @@ impl Notes<'_> {
                 .push(Note::new("Versions differ", format!("{}. That may be part of a lead.", self.listed(&versions))));
         }
         let mut others = take(&|_| true);
+        // Each phase has contexts of its own.
         let varies = |axis: &Axis| {
-            self.slots.iter().any(|slot| slot.entry.level(space, *axis) != self.slots[0].entry.level(space, *axis))
+            let mut first = BTreeMap::new();
+            self.slots
+                .iter()
+                .map(|slot| (slot.entry.at.phase, slot.entry.level(space, *axis)))
+                .any(|(phase, level)| *first.entry((*axis != PHASE).then_some(phase)).or_insert(level) != level)
         };
         let tests: Vec<Axis> = [PHASE, CONTEXT, LOAD].into_iter().filter(|axis| !has(*axis) && varies(axis)).collect();
         others.splice(..0, tests);
@@ -206,19 +211,16 @@ impl Notes<'_> {
     fn unknown_subjects(&self) -> Option<Note> {
         let rivals = self.slots.iter().filter(|slot| slot.scores.iter().any(|score| score.share.is_some()));
         let rivals: BTreeSet<usize> = rivals.map(|slot| slot.entry.run()).collect();
-        let unknown = |(axis, noun): (Axis, &str)| {
-            let count = rivals.iter().filter(|run| self.space.setting(**run, axis) == Level::Missing).count();
-            let whose = if count == rivals.len() { "these runs".into() } else { human::counted(count, "run") };
-            (count > 0).then(|| format!("the {noun} of {whose}"))
+        let lacks = |run: usize, axis: Axis| self.space.setting(run, axis) == Level::Missing;
+        let is_unknown = |(axis, _): &(Axis, &str)| rivals.iter().any(|run| lacks(*run, *axis));
+        let unknown = Vec::from_iter([(BASE_MODEL, "model"), (MACHINE, "machine")].into_iter().filter(is_unknown));
+        let count = rivals.iter().filter(|run| unknown.iter().any(|(axis, _)| lacks(**run, *axis))).count();
+        let term = human::capitalized(&human::list(&Vec::from_iter(unknown.iter().map(|it| it.1)))) + " not recorded";
+        let text = match count == rivals.len() {
+            true => "these runs may not have had the same.".into(),
+            false => format!("{} of the {} runs may have had another.", count, rivals.len()),
         };
-        let unknown: Vec<String> =
-            [(BASE_MODEL, "model"), (MACHINE, "machine")].into_iter().filter_map(unknown).collect();
-        let text = human::list(&unknown).replacen(
-            "model of these runs and the machine of these",
-            "model and machine of these",
-            1,
-        );
-        (!text.is_empty()).then(|| Note::caution("Not recorded", text + ", so they may not be like for like."))
+        (count > 0).then(|| Note::caution(term, text))
     }
 
     fn mixes_means(&self) -> bool {
@@ -243,7 +245,7 @@ impl Notes<'_> {
             notes.push(Note::new("★", format!("the best of its {line}, or too close to it to tell apart.{change}")));
         }
         if self.scores().any(|score| score.estimate.is_some_and(|estimate| estimate.is_unsteady())) {
-            notes.push(Note::new("Unsteady", "its deviation is over 10% of the figure, which competes as it stands."));
+            notes.push(crate::render::sheet::notes::unsteady());
         }
         if !study.base.is_empty() {
             let base = study.base.iter().map(|(axis, level)| self.words.phrase(*axis, *level));

@@ -87,7 +87,7 @@ impl<'t> Rows<'t> {
 
     /// As [`Self::place_of_only`], to end a sentence with.
     pub fn only(&self) -> String {
-        self.place_of_only().map_or(String::new(), |place| format!(", in the one test that has rivals ({place})"))
+        self.place_of_only().map_or(String::new(), |place| format!(", in the one test with rivals ({place})"))
     }
 
     /// A value that these rows share and not all do, as `on BF16`. Of several, the one that fewest others have.

@@ -82,6 +82,11 @@ impl<'a> Shelf<'a> {
         &self.studies[self.asked..][..self.spanning]
     }
 
+    /// All but the findings of single models, which their runs lead to.
+    pub fn listed(&self) -> &[Shelved<'a>] {
+        &self.studies[..self.asked + self.spanning]
+    }
+
     /// What some of the folder's runs suggest, whatever studies the settings have.
     pub fn findings_among(settings: &SiteSettings, sources: &[Source<'a>]) -> Vec<Shelved<'a>> {
         let found = settings.auto_studies.then(|| study::findings(sources, |_| false));

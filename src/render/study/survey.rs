@@ -50,33 +50,24 @@ pub fn survey(folder: &str, sources: &[Source], shelf: &Shelf, width: Option<usi
         rows,
         ..List::default()
     };
-    let subtitle = match setups.is_empty() {
+    let subtitle = match setups.iter().all(|axis| *axis == study::SOURCE) {
         true => "They record no difference in setup. `speedmatrix init` guesses parameters from their names.",
         false => "Any of these keys can be a study's rows, columns or tabs.",
     };
     let title = format!("{} in {}", human::counted(sources.len(), "run"), Text::new(folder));
     let sheet = Sheet { title, subtitle: subtitle.into(), lists: vec![varies], ..Sheet::default() };
 
-    let named = shelf.studies.iter().map(|shelved| shelved.study.plan.name.as_str()).chain([super::GLANCE]);
-    let named = named.map(|name| format!("--name {}", quoted(name)));
+    let named = shelf.listed().iter().map(|shelved| shelved.study.plan.name.as_str()).chain([super::GLANCE]);
+    let named = named.map(|name| format!("--name {}", human::shell_word(name)));
     let columns = [LOAD, CONTEXT, PHASE].into_iter().find(|axis| levels(*axis).len() > 1);
     let columns = columns.map(|axis| if axis == LOAD && loads(false).len() < 2 { "rate" } else { space.key(axis) });
     let rows = setups.iter().filter(|axis| !space.is_test(**axis)).take(3).map(|axis| space.key(*axis));
     let rows: Vec<&str> =
         if setups.is_empty() && sources.len() > 1 { vec![space.key(study::RUN)] } else { rows.collect() };
     let own = rows.into_iter().map(|key| {
-        format!("--rows {}", quoted(key)) + &columns.map_or(String::new(), |key| format!(" --columns {key}"))
+        format!("--rows {}", human::shell_word(key)) + &columns.map_or(String::new(), |key| format!(" --columns {key}"))
     });
     let commands: String =
-        named.chain(own).map(|flags| format!("  speedmatrix study {} {flags}\n", quoted(folder))).collect();
+        named.chain(own).map(|flags| format!("  speedmatrix study {} {flags}\n", human::shell_word(folder))).collect();
     terminal::write(&sheet, width) + if commands.is_empty() { "" } else { "\nWorth trying\n" } + &commands
-}
-
-/// As one word for a shell.
-fn quoted(word: &str) -> String {
-    let word: String = word.chars().filter(|c| !c.is_control()).collect();
-    match word.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c)) {
-        true => word,
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
 }

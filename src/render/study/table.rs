@@ -133,6 +133,12 @@ fn slot_tile(words: &Words, slot: &Slot, measure: usize) -> Tile {
             false => tile.details = [tile.details.as_str(), reason].join(" ").trim().into(),
         }
     }
+    if score.estimate.is_some_and(|estimate| estimate.is_unsteady()) {
+        let repeats = slot.entry.measurements(words.space());
+        let remarks = repeats.iter().flat_map(|repeat| &repeat.remarks).map(|remark| remark.to_string());
+        let remarks = BTreeSet::from_iter(remarks.chain(sheet::reasons::drift_of(&repeats)));
+        remarks.iter().for_each(|remark| tile.details.extend([" · ", remark]));
+    }
     let is_behind = slot.entry.falls_behind() && reach.is_none() && score.status == Status::Valid;
     let marks = [
         tile.mark.to_string(),

@@ -22,6 +22,12 @@ pub fn plan<'a>(catalog: &Catalog, sources: &[Source<'a>], problems: &mut Vec<Pr
         message: message.clone(),
     };
     problems.extend(shelf.faults.iter().map(damage));
+    for Shelved { study, .. } in &shelf.studies[..shelf.asked] {
+        let name = Text::new(&study.plan.name);
+        let advice =
+            |advice| Problem { severity: Severity::Advice, ..damage(&format!("[[study]] \"{name}\": {advice}")) };
+        problems.extend(study::advice(study).into_iter().map(advice));
+    }
     let mut links = Links::new();
     for Shelved { slug, study } in &shelf.studies {
         let name = Text::new(&study.plan.name).to_string();
@@ -37,7 +43,8 @@ pub fn write(site: &Site, shelf: &Shelf, output: &Output) -> anyhow::Result<Summ
         output.put(&format!("studies/{}", shelved.slug), &files)?;
         anyhow::Ok(summary)
     };
-    let studies = shelf.studies.par_iter().map(write).collect::<anyhow::Result<_>>()?;
+    let mut studies: Vec<_> = shelf.studies.par_iter().map(write).collect::<anyhow::Result<_>>()?;
+    studies.truncate(shelf.listed().len());
     let summaries = Summaries::new(shelf, studies);
     output.put("studies", &[File::new("index.html", summaries.index(site)?)])?;
     Ok(summaries)

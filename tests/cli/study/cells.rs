@@ -25,7 +25,7 @@ fn the_csv_has_a_line_for_each_cell_and_metric() {
 #[test]
 fn numbers_sort_as_numbers_and_where_sets_the_order() {
     let project = Project::new();
-    for (name, batch) in [("a", json!(1024)), ("b", json!("512")), ("c", json!("2k")), ("d", json!(512))] {
+    for (name, batch) in [("b", json!(1024)), ("a-run1", json!("512")), ("c", json!("2k")), ("a-run2", json!(512))] {
         add(&project, name, json!({ "batch": batch }), &[decode(0, 1, 10.0)]);
     }
     assert_eq!(table(&project, "--rows batch", "batch samples"), ["512 2", "1024 1", "2k 1"]);
@@ -37,7 +37,7 @@ fn a_cell_never_mixes_setups() {
     let project = backends();
     let lines = table(&project, "--rows model --where concurrency=1", "model backend value");
     assert_eq!(lines, ["acme/finch cuda 100", "acme/finch vulkan 80", "acme/heron cuda 40", "acme/heron vulkan 50"]);
-    assert!(notes(&project, "--rows model").contains("also split by Backend and Requests at once"));
+    assert_eq!(table(&project, "--rows model", "concurrency value")[..2], ["1 100", "8 600"]);
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn only_the_fewest_keys_join_the_rows() {
 #[test]
 fn runs_of_one_setup_are_repeats_and_a_stray_one_does_not_widen_the_spread() {
     let project = Project::new();
-    for (name, total) in [("a", 100.0), ("b", 101.0), ("c", 102.0), ("d", 99.0), ("e", 20.0)] {
+    for (name, total) in [("run1", 100.0), ("run2", 101.0), ("run3", 102.0), ("run4", 99.0), ("run5", 20.0)] {
         add(&project, name, json!({ "model": "m" }), &[decode(0, 1, total)]);
     }
     assert_eq!(table(&project, "--rows model", "value stddev samples"), ["100 1.4826 5"]);
@@ -66,7 +66,7 @@ fn pick_chooses_among_setups_but_never_among_loads() {
     let lines = table(&project, "--rows model --pick best", "concurrency value run");
     assert_eq!(lines, ["1 100 finch-cuda", "8 600 finch-cuda", "1 50 heron-vulkan", "8 240 heron-cuda"]);
     let named = study(&project, "--rows model --pick best --where concurrency=1 --format markdown").stdout;
-    assert!(named.contains("<sub>vulkan</sub>"), "{named}");
+    assert!(named.contains("vulkan, best of 2"), "{named}");
 
     project
         .write("results/finch-vulkan.toml", "date = 2026-05-01")
@@ -97,6 +97,7 @@ fn prefill_takes_part_only_when_asked_for_or_alone() {
     add(&project, "a", json!({ "model": "a" }), &[decode(0, 1, 10.0), prefill.clone()]);
     add(&project, "b", json!({ "model": "b" }), &[prefill]);
     assert_eq!(table(&project, "--rows model", "value"), ["10"]);
+    assert!(notes(&project, "--rows model").contains("1 run that measured only prefill"));
     assert_eq!(table(&project, "--rows model --where model=b", "value"), ["900"]);
     assert_eq!(
         table(&project, "--rows model --tabs phase", "phase value"),
@@ -149,7 +150,7 @@ fn without_flags_it_lists_what_varies_and_commands_that_work() {
             .run(&["study"].into_iter().chain(args.iter().map(String::as_str)).collect::<Vec<_>>())
             .exits(0)
             .stdout;
-        assert!(table.contains("★"), "{table}");
+        assert!(table.contains("★") || table.starts_with("At a glance"), "{table}");
     }
 }
 

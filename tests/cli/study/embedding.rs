@@ -22,7 +22,7 @@ fn a_marker_names_a_study_or_states_its_keys() {
         assert!(text.lines().count() <= 10, "{text}");
     }
     assert!(embedded(&project, "results study=at-load format=chart").contains("](doc-at-load-chart.svg)"));
-    assert!(project.read("doc-at-load-chart.svg").contains("Share of the best"));
+    assert!(project.read("doc-at-load-chart.svg").contains("How often each is best or tied"));
     project.run(&["embed", "--check", "doc.md"]).exits(0);
 }
 

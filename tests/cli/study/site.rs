@@ -39,10 +39,7 @@ fn a_study_has_its_page_its_files_and_links_both_ways() {
 
     let study = page(&project, "studies/backends/");
     assert_eq!(study.texts("#tab-1-request .keys a"), ["1", "8"]);
-    assert_eq!(
-        study.texts(".answer")[1],
-        "cuda has the fastest decode, 73% ahead of vulkan, averaged over the 2 tests that both ran."
-    );
+    assert_eq!(study.texts(".answer")[1], "cuda decodes fastest on both models. It leads vulkan by up to 2.0 times.");
     assert_eq!(study.texts("td.best b"), ["★ 100.0", "★ 50.0", "★ 600.0", "★ 240.0"]);
     assert_eq!(study.attributes("td.best a", "href")[1], "../../runs/heron-vulkan/index.html");
     assert_eq!(study.text("#tab-8-requests .prose strong"), "580");
@@ -113,13 +110,13 @@ fn a_parameter_that_varies_gets_a_study_at_an_address_that_stays() {
     assert_eq!(slugs.len(), 1);
     assert_eq!(
         page(&project, "").text(".answer"),
-        "batch for finch: batch 512 has the fastest decode at 100.0 tok/s, 11% ahead of batch 256."
+        "batch for finch: batch 512 decodes fastest at 100.0 tok/s, 11% ahead of batch 256."
     );
 
     measure("finch", 1024, 120.0);
     project.run(&["build"]).exits(0);
     assert_eq!(unasked(&project), slugs);
-    assert!(page(&project, "").text(".answer").contains("batch 1024 has the fastest"));
+    assert!(page(&project, &format!("studies/{}/", slugs[0])).text(".answer").contains("batch 1024 decodes fastest"));
 
     project.write("results/speedmatrix.toml", "[site]\nauto_studies = false").run(&["build"]).exits(0);
     assert!(unasked(&project).is_empty());
@@ -160,8 +157,8 @@ fn the_study_that_opens_the_front_page_shows_its_own_table_with_its_winner() {
     }
     project.write("results/speedmatrix.toml", "[[study]]\nname = 'Batch'\nrows = ['batch']").run(&["build"]).exits(0);
     let front = page(&project, "");
-    assert!(front.text(".answer").starts_with("Batch: batch 12 has the fastest decode at 120.0 tok/s"));
+    assert!(front.text(".answer").starts_with("Batch: batch 12 decodes fastest at 120.0 tok/s"));
     assert_eq!(front.texts("#lead tbody th"), ["1", "2", "3", "4", "5", "6", "7", "12"]);
     assert_eq!(front.text("#lead .links"), "All 12 rows");
-    assert!(front.text(".sub").ends_with("12 values of batch · hardware not recorded"));
+    assert!(front.text(".sub").ends_with("12 setups · hardware not recorded"));
 }

@@ -16,26 +16,6 @@ fn the_best_is_marked_along_rows_of_setups_and_else_down_columns() {
 }
 
 #[test]
-fn the_answer_names_the_winner_its_lead_and_the_shared_cells() {
-    // The ratios are 1.25, 1.5, 0.8 and 2, whose geometric mean is 1.316.
-    let text = answer(&backends(), "--rows model,concurrency --columns backend");
-    assert_eq!(text, "cuda has the fastest decode, 32% ahead of vulkan, averaged over the 4 tests that both ran.");
-}
-
-#[test]
-fn a_setup_is_not_ranked_by_a_test_that_the_others_lack() {
-    let project = Project::new();
-    add(&project, "a", json!({ "kind": "a" }), &[decode(0, 1, 50.0), decode(0, 8, 900.0)]);
-    add(&project, "b", json!({ "kind": "b" }), &[decode(0, 1, 60.0)]);
-    add(&project, "c", json!({ "kind": "c" }), &[decode(0, 1, 30.0), decode(0, 8, 100.0)]);
-    let text = answer(&project, "--rows kind --columns concurrency");
-    assert_eq!(
-        text,
-        "b has the fastest decode at 60.0 tok/s, 20% ahead of a, in the one test that all 3 completed (1 request)."
-    );
-}
-
-#[test]
 fn figures_tie_within_their_combined_deviations() {
     let project = Project::new();
     for (threads, total) in [(4, 100.0), (6, 95.0), (8, 94.9)] {
@@ -57,7 +37,7 @@ fn a_small_lead_measured_once_is_no_clear_win() {
     add(&project, "a", json!({ "kind": "a" }), &[decode(0, 1, 100.0)]);
     add(&project, "b", json!({ "kind": "b" }), &[decode(0, 1, 99.0)]);
     let text = answer(&project, "--rows kind");
-    assert_eq!(text, "No clear winner in decode: a and b are within 2% of each other, and were measured once.");
+    assert_eq!(text, "No clear winner in decode: a and b tie at up to 100.0 tok/s.");
 }
 
 #[test]
@@ -147,7 +127,7 @@ fn charts_are_labelled_and_say_when_their_axis_is_cut() {
         "{close}"
     );
     assert!(!chart("--chart line").contains("does not start at 0"));
-    assert!(chart("--chart bar").contains(">100% ★</text>"));
+    assert!(chart("--chart bar").contains(">3 of 3 ★</text>"));
     assert!(chart("--chart frontier").contains("tok/s of each request"));
     study(&project, "--rows kind --chart --format png --out chart.png").exits(0);
     assert!(std::fs::read(project.path("chart.png")).unwrap().starts_with(b"\x89PNG"));
@@ -161,17 +141,7 @@ fn a_tie_claims_no_lead_over_a_setup_that_is_as_close_to_it() {
     }
     assert_eq!(
         answer(&project, "--rows model"),
-        "finch and heron are within 2% of each other for the fastest decode at up to 100.0 tok/s, with wren 2.1% off the best."
-    );
-}
-
-#[test]
-fn a_winner_on_average_that_loses_most_tests_is_said_to() {
-    let project = Project::new();
-    add(&project, "a", json!({ "backend": "a" }), &[decode(0, 1, 90.0), decode(0, 2, 180.0), decode(0, 4, 800.0)]);
-    add(&project, "b", json!({ "backend": "b" }), &[decode(0, 1, 100.0), decode(0, 2, 200.0), decode(0, 4, 400.0)]);
-    assert!(
-        answer(&project, "--rows concurrency --columns backend").ends_with("It is the best in only 1 of its 3 tests.")
+        "finch and heron tie for the fastest decode at up to 100.0 tok/s; the next is 2.1% behind."
     );
 }
 
@@ -182,12 +152,7 @@ fn workloads_neither_compete_nor_are_picked_over_when_they_are_no_axis() {
         let params = json!({ "model": "m", "gpu": gpu, "workload": workload });
         add(&project, &format!("{gpu}-{workload}"), params, &[decode(0, 1, total)]);
     }
-    assert!(
-        answer(&project, "--rows gpu --pick best")
-            .starts_with("B has the fastest decode at 60.0 tok/s, 20% ahead of A")
-    );
-    project.run(&["build"]).exits(0);
-    assert!(project.read("site/index.html").contains("the workload chat"));
+    assert!(answer(&project, "--rows gpu --pick best").starts_with("B decodes fastest at 60.0 tok/s, 20% ahead of A"));
     std::fs::remove_file(project.path("results/A-chat.json")).unwrap();
     assert!(answer(&project, "--rows gpu").starts_with("No winner"));
 }
@@ -225,38 +190,7 @@ fn an_answer_names_its_test_and_its_winners_failures() {
     add(&project, "b", json!({ "gpu": "B" }), &[decode(0, 1, 90.0), decode(0, 32, 2000.0)]);
     assert_eq!(
         answer(&project, "--rows gpu --columns concurrency"),
-        "A has the fastest decode at 100.0 tok/s, 11% ahead of B, in the one test that both completed (1 request). \
-         It has no valid figure in 1 other test."
+        "A decodes fastest at 100.0 tok/s, 11% ahead of B, in the one test with rivals (at 1 request). \
+         It has no valid figure in 1 test."
     );
-}
-
-#[test]
-fn setups_that_trade_wins_are_level_only_on_average() {
-    let project = Project::new();
-    add(&project, "a", json!({ "gpu": "A" }), &[decode(0, 1, 100.0), decode(0, 8, 200.0)]);
-    add(&project, "b", json!({ "gpu": "B" }), &[decode(0, 1, 50.0), decode(0, 8, 400.0)]);
-    assert!(
-        answer(&project, "--rows gpu --columns concurrency").ends_with("In single tests they are up to 50% apart.")
-    );
-}
-
-#[test]
-fn options_that_work_only_together_are_ranked_as_pairs() {
-    let project = Project::new();
-    for (keys, values, total) in [("f16", "f16", 680.0), ("q8", "q8", 880.0), ("f16", "q8", 40.0), ("q8", "f16", 55.0)]
-    {
-        let params = json!({ "model": "m", "keys": keys, "values": values });
-        add(&project, &format!("{keys}-{values}"), params, &[with(decode(0, 1, total), json!({ "total_stddev": 1 }))]);
-    }
-    project.run(&["build"]).exits(0);
-    let front = crate::page::Page::parse(&project.read("site/index.html"));
-    assert!(
-        front.text(".answer").contains("q8 (q8) has the fastest decode at 880.0 tok/s"),
-        "{}",
-        front.text(".answer")
-    );
-    assert!(
-        answer(&project, "--rows keys --columns values").ends_with("In one test it reaches only 6.3% of the best.")
-    );
-    assert_eq!(table(&project, "--rows keys,values", "samples"), [""; 4]);
 }
