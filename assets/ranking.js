@@ -125,14 +125,16 @@ function rankingOf(tool, candidates, metric, heading) {
   const lengthsDiffer = ranked.some(({ cell }) => cell.context !== ranked[0].cell.context);
   const odd = oddMethods(ranked.map(({ run }) => run));
   const stars = starsOf(ranked.map(({ figure }) => figure), metric.better);
+  // That the smallest model is the fastest wins nothing, and neither does the kindest method.
+  const isContest = ranked.length > 1 && !odd.size && ranked.every(({ run }) => run.model === ranked[0].run.model);
   const rows = ranked.slice(0, LONGEST_RANKING).map(({ run, cell, figure, value }, place) => {
     const length = lengthsDiffer && `context of ${counted(cell.length ?? cell.context ?? 0, "token")}`;
-    const about = make("small", {}, [run.label, run.subtitle, length].filter(Boolean).join(" · "));
-    const star = stars[place] && ranked.length > 1 ? "★ " : "";
+    const about = make("small", {}, [run.subtitle, length].filter(Boolean).join(" · "));
+    const star = stars[place] && isContest ? "★ " : "";
     const marks = [stars[place] && place > 0 && "ties with the first", isUnsteady(figure) && "unsteady"].filter(Boolean).join(", ");
     return make("tr", {},
       make("td", {}, `${ranked.findIndex((other) => other.value === value) + 1}`),
-      make("td", {}, pickBox(run.slug, run.title), runLink(run, run.title), about, folded("Method differs", odd.get(run) ?? []), folded(counted(run.cautions.length, "caution"), run.cautions)),
+      make("td", {}, pickBox(run.slug, run.title), runLink(run, run.title), run.label && ` ${run.label}`, about, folded("Method differs", odd.get(run) ?? []), folded(counted(run.cautions.length, "caution"), run.cautions)),
       make("td", { class: "number" }, star + figure[1], make("i", { style: `width:${(value / largest) * 100}%` }), marks && make("small", {}, marks)),
     );
   });

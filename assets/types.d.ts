@@ -52,7 +52,8 @@ interface RunRecord {
   slug: string;
   /** What sets it apart from the runs with its title. */
   label: string;
-  /** The parts of its title, and then those of its label. */
+  model: string | null;
+  /** The parts of its title, then those of its label, and one of its cells. */
   nameParts: string[];
   title: string;
   subtitle: string;

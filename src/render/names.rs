@@ -1,10 +1,11 @@
 //! What runs are called beside each other: the owner's titles, or else their labels.
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::Subject;
 use crate::analysis;
-use crate::model::{Run, key};
+use crate::model::key;
 
 /// A name for each, no two alike.
 pub fn side_by_side(runs: &[&Subject]) -> Vec<String> {
@@ -27,14 +28,29 @@ pub fn evident(subject: &Subject) -> [Option<String>; 4] {
 pub fn among_all(runs: &[&Subject]) -> Vec<Vec<String>> {
     let mut groups = HashMap::<_, Vec<usize>>::default();
     runs.iter().enumerate().for_each(|(place, subject)| groups.entry(evident(subject)).or_default().push(place));
+    let labelled = groups.into_values().collect::<Vec<_>>().into_par_iter().map(|alike| {
+        let setups = setups(runs, alike);
+        let own = |places: &Vec<usize>| places.iter().map(|place| &runs[*place].run).collect();
+        let labels = analysis::labels_of_groups(&setups.iter().map(own).collect::<Vec<_>>());
+        setups.into_iter().zip(labels).collect::<Vec<_>>()
+    });
     let mut all = vec![Vec::new(); runs.len()];
-    for mut alike in groups.into_values().filter(|alike| alike.len() > 1) {
-        // A letter goes by the order, which must be the same on every page.
-        alike.sort_by_key(|place| &runs[*place].slug);
-        let own: Vec<&Run> = alike.iter().map(|place| &runs[*place].run).collect();
-        for (place, label) in alike.iter().zip(analysis::labels(&own)) {
-            all[*place] = label.model.into_iter().chain(label.parts).collect();
-        }
+    for (places, label) in labelled.flatten().collect::<Vec<_>>() {
+        let parts: Vec<String> = label.model.into_iter().chain(label.parts).collect();
+        places.into_iter().for_each(|place| all[place] = parts.clone());
     }
     all
+}
+
+/// Namesakes that measured different cells, as a short and a long test do, share a label. Their cells tell them apart.
+fn setups(runs: &[&Subject], mut alike: Vec<usize>) -> Vec<Vec<usize>> {
+    let source = |place: &usize| runs[*place].run.setup.text(key::SOURCE);
+    // A letter goes by the order, which must be the same on every page.
+    alike.sort_by_key(|place| (source(place), &runs[*place].slug));
+    let split = |namesakes: &[usize]| {
+        let mut seen = HashSet::default();
+        let are_apart = namesakes.iter().flat_map(|place| &runs[*place].grid.cells).all(|cell| seen.insert(cell.at));
+        namesakes.chunks(if are_apart { namesakes.len() } else { 1 }).map(<[usize]>::to_vec).collect::<Vec<_>>()
+    };
+    alike.chunk_by(|a, b| source(a) == source(b)).flat_map(split).collect()
 }

@@ -129,10 +129,10 @@ test("a ranking follows the metric's direction and keeps tools apart", () => {
   return visit(disk, "index.html?phase=decode&context=8192&load=16&metric=ttft", {}, async (page) => {
     await page.locator("#ranks table").first().waitFor();
     assert.deepEqual(await texts(page, "#ranks h2"), ["Measured with common: 257 runs, the best 100", "Measured with rare: 3 runs"]);
-    assert.equal((await texts(page, "#ranks tbody tr"))[0], "1 model-259 on L4 ★ 241 ms");
+    assert.equal((await texts(page, "#ranks tbody tr"))[0], "1 model-259 on L4 241 ms");
     await page.locator("[name=metric]").selectOption("total");
     await page.locator("#ranks th", { hasText: "Total" }).first().waitFor();
-    assert.deepEqual((await texts(page, "#ranks td.number")).slice(-3), ["★ 1,002.0", "★ 1,001.0 ties with the first", "★ 1,000.0 ties with the first"]);
+    assert.deepEqual((await texts(page, "#ranks td.number")).slice(-3), ["1,002.0", "1,001.0 ties with the first", "1,000.0 ties with the first"]);
   });
 });
 

@@ -76,10 +76,11 @@ fn has_speed(cell: &Cell) -> bool {
     cell.value(Metric::TOTAL).is_some()
 }
 
-/// The cells to chart. The newest run gives its lightest load, its heaviest and one prefill length, each from the
-/// cells that most runs have; then the newest run that no chart shows yet does the same.
-pub fn tracked_cells(runs: &[Side], lengths: &Lengths) -> Vec<Position> {
+/// The cells to chart: up to four that `moved`. Then the newest run gives its lightest load, its heaviest and one prefill
+/// length, each from the cells that most runs have, and so does the newest run that no chart shows yet.
+pub fn tracked_cells(runs: &[Side], lengths: &Lengths, moved: impl Iterator<Item = Position>) -> Vec<Position> {
     const MOST: usize = 6;
+    const MOST_MOVED: usize = 4;
     let positions = |(_, cells): &Side| -> Vec<Position> {
         cells.iter().filter(|cell| has_speed(cell)).map(|cell| lengths.position(cell)).collect()
     };
@@ -99,5 +100,9 @@ pub fn tracked_cells(runs: &[Side], lengths: &Lengths) -> Vec<Position> {
             tracked.extend(lightest.into_iter().chain(heaviest).take(MOST - tracked.len()));
         }
     }
-    tracked
+    let mut seen = BTreeSet::new();
+    let moved = moved.map(|at| Position { context: lengths.row(at.context), ..at });
+    let moved: Vec<Position> = moved.filter(|at| count.contains_key(at) && seen.insert(*at)).take(MOST_MOVED).collect();
+    tracked.retain(|at| !moved.contains(at));
+    moved.into_iter().chain(tracked).take(MOST).collect()
 }

@@ -30,6 +30,7 @@ pub struct Shard {
 struct RunRecord<'a> {
     slug: &'a str,
     label: String,
+    model: Option<&'a str>,
     name_parts: Vec<String>,
     title: String,
     subtitle: String,
@@ -127,12 +128,19 @@ fn cell_record<'a>(setup: &Setup, cell: &'a Cell) -> CellRecord<'a> {
 
 fn write_record(subject: &Subject, label: &[String], json: &mut Vec<u8>) -> serde_json::Result<()> {
     let setup = &subject.run.setup;
+    let last_cell = subject.grid.cells.last().map(|cell| subject.labels.cell(cell.at));
     serde_json::to_writer(
         json,
         &RunRecord {
             slug: &subject.slug,
             label: label.join(" · "),
-            name_parts: names::evident(subject).into_iter().flatten().chain(label.iter().cloned()).collect(),
+            name_parts: names::evident(subject)
+                .into_iter()
+                .flatten()
+                .chain(label.iter().cloned())
+                .chain(last_cell)
+                .collect(),
+            model: setup.text(key::BASE_MODEL).map(|model| model.as_str()),
             title: subject.title(),
             subtitle: comparison::about(subject),
             tool: setup.text(key::TOOL).map(|tool| tool.as_str()),

@@ -76,7 +76,7 @@ struct Holders<'a> {
     runs: Vec<usize>,
 }
 
-/// Every value of every key, with its runs. The user's own keys come first, and then those that the most runs have.
+/// Every value of every key, with its runs. The user's own keys come first, and then by role those of the most runs.
 pub fn parameters<'a>(runs: &[&'a Subject]) -> Vec<IndexedParameter<'a>> {
     let mut by_value = HashMap::<(&str, &Value), Holders>::default();
     for (run, subject) in runs.iter().enumerate() {
@@ -93,7 +93,11 @@ pub fn parameters<'a>(runs: &[&'a Subject]) -> Vec<IndexedParameter<'a>> {
     all.sort_by_key(|holders| (holders.param.key(), &holders.param.value, holders.runs[0]));
     let mut keys: Vec<&[Holders]> = all.chunk_by(|a, b| a.param.key() == b.param.key()).collect();
     keys.sort_by_cached_key(|values| {
-        (values[0].param.group() != Group::Custom, Reverse(values.iter().map(|it| it.runs.len()).sum::<usize>()))
+        (
+            values[0].param.group() != Group::Custom,
+            values[0].param.role(),
+            Reverse(values.iter().map(|it| it.runs.len()).sum::<usize>()),
+        )
     });
     let value = |holders: &Holders| {
         let shown = holders.param.shown();

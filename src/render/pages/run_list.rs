@@ -45,7 +45,9 @@ struct Row<'a> {
 }
 
 struct Figure {
-    speed: human::ShortText,
+    /// The speed, or else the status.
+    text: human::ShortText,
+    is_speed: bool,
     place: String,
     is_end_to_end: bool,
 }
@@ -77,9 +79,23 @@ impl<'a> Row<'a> {
     fn of(subject: &'a Subject, label: &[String]) -> Self {
         let (setup, headline) = (&subject.run.setup, Headline::of(&subject.grid));
         let figure = |cell: Option<&Cell>| {
-            let (at, speed) = (cell?.at, human::speed(cell?.value(Metric::TOTAL)?));
-            Some(Figure { speed, place: subject.labels.place(at), is_end_to_end: at.phase == Phase::EndToEnd })
+            let (at, speed) = (cell?.at, cell?.value(Metric::TOTAL));
+            Some(Figure {
+                text: speed.map_or(cell?.status.label().into(), human::speed),
+                is_speed: speed.is_some(),
+                place: subject.labels.place(at),
+                is_end_to_end: at.phase == Phase::EndToEnd,
+            })
         };
+        // A run without a speed says why.
+        let failed = |is_prefill: bool| {
+            subject.grid.cells.iter().find(|cell| (cell.at.phase == Phase::Prefill) == is_prefill && !cell.is_valid())
+        };
+        let cells = [
+            headline.one_request,
+            headline.peak.or_else(|| failed(false)),
+            headline.peak_prefill.or_else(|| failed(true)),
+        ];
         let model = subject.model().filter(|_| subject.run.title.is_some());
         let engine = [key::ENGINE, key::QUANTIZATION].into_iter().filter_map(|key| setup.text(key));
         let date = subject.run.date.map(|date| date.day());
@@ -92,7 +108,7 @@ impl<'a> Row<'a> {
             version: setup.text(key::ENGINE_VERSION).map(|version| without_its_middle(version)),
             date,
             tool: setup.text(key::TOOL),
-            figures: [headline.one_request, headline.peak, headline.peak_prefill].map(figure),
+            figures: cells.map(figure),
         }
     }
 }

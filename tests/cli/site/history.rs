@@ -140,11 +140,12 @@ fn each_cell_s_trend_runs_from_the_first_day_that_measured_it() {
     assert_eq!(
         page.texts(".trend .outcome"),
         [
-            "Sustained decode lost at 0 × 4; 1 of 3 cells lost; 2026-03-02 to 2026-03-03",
-            "Sustained decode −50.0% worse at 32K × 1; 1 of 3 cells fell; 2026-03-02 to 2026-03-03",
-            "Sustained decode +100.0% better at 0 × 1; 1 of 3 cells rose; 2026-03-01 to 2026-03-03",
+            "Sustained decode at 0 × 4 lost 1 of 3 cells lost; 2026-03-02 to 2026-03-03",
+            "Sustained decode at 32K × 1 −50.0% worse 1 of 3 cells fell; 2026-03-02 to 2026-03-03",
+            "Sustained decode at 0 × 1 +100.0% better 1 of 3 cells rose; 2026-03-01 to 2026-03-03",
         ]
     );
+    assert!(page.texts("figcaption b").contains(&"1 request at 32K context: tok/s".into()));
     assert_eq!(
         page.rows(".cell-trends tbody tr"),
         [
@@ -300,7 +301,7 @@ fn the_newest_runs_are_charted_when_the_test_has_moved() {
     assert_eq!(page.texts(".card:first-child .w520 a"), ["2026-03-04: 60.0 tok/s", "2026-03-05: 30.0 tok/s"]);
     assert_eq!(
         page.text(".trend .outcome"),
-        "Sustained decode −50.0% worse at 16K × 1; 1 of 2 cells fell; 2026-03-04 to 2026-03-05"
+        "Sustained decode at 16K × 1 −50.0% worse 1 of 2 cells fell; 2026-03-04 to 2026-03-05"
     );
 }
 

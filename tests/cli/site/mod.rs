@@ -7,6 +7,7 @@ mod models;
 mod output;
 mod pages;
 mod rebuilding;
+mod run_list;
 mod run_page;
 mod sample;
 

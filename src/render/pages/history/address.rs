@@ -31,7 +31,6 @@ pub fn title_of(runs: &[&Subject]) -> String {
         quantization.map(Text::to_string),
         runs[0].hardware().map(|hardware| format!("on {hardware}")),
         text(key::ENGINE).map(|engine| format!("with {}", engine.to_lowercase())),
-        text(key::SOURCE).filter(|_| !names_its_subject(runs[0])).map(|source| format!("({source})")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -71,6 +71,12 @@ pub fn histories(
         }
     }
     histories.sort_by(|a, b| human::natural_order(&a.title, &b.title));
+    for alike in histories.chunk_by_mut(|a, b| a.title == b.title) {
+        let labels = analysis::labels_of_groups(&alike.iter().map(History::recorded).collect::<Vec<_>>());
+        for (history, label) in alike.iter_mut().zip(labels).filter(|(_, label)| !label.parts.is_empty()) {
+            history.title += &format!(" · {}", label.setup());
+        }
+    }
     let write = |history: &History| {
         save(&history.folder, history.page(site)?)?;
         history.trending().next().map(|_| history.card("../../")).transpose()
@@ -132,6 +138,10 @@ impl<'a> History<'a> {
         (address::names_its_subject(history.runs[0]) || history.trending().next().is_some()).then_some(history)
     }
 
+    fn recorded(&self) -> Vec<&'a Run> {
+        self.runs.iter().map(|subject| &subject.run).collect()
+    }
+
     fn extent(&self) -> String {
         let days: Vec<String> = self.runs.iter().map(|subject| day(subject)).collect();
         let [first, last] = [days.iter().min(), days.iter().max()].map(|day| day.map_or("", String::as_str));
@@ -163,7 +173,7 @@ impl<'a> History<'a> {
             charts: Vec<Chart>,
             tables: Vec<Steps<'a>>,
         }
-        let cells = Tracked::of(&self.runs);
+        let cells = Tracked::of(&self.runs, &self.tracks);
         let (repeated, single): (Vec<&Track>, Vec<&Track>) = self.tracks.iter().partition(|track| track.spans_days());
         let heading =
             |track: &Track| if track.label.is_empty() { "Steps".into() } else { format!("Steps: {}", track.label) };

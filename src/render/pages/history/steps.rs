@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::trends::Trends;
 use crate::analysis::{self, Concern, Side, StepBase};
-use crate::model::{Phase, human};
+use crate::model::human;
 use crate::render::sheet::Tone;
 use crate::render::sheet::comparison::{self, changes};
 use crate::render::{Subject, names};
@@ -31,7 +31,8 @@ pub struct Step<'a> {
 
 /// A line that says what became of one phase.
 pub struct PhaseChange {
-    pub phase: Phase,
+    /// The phase, and the cell if it is about one of several.
+    pub name: String,
     pub pills: Vec<(String, Tone)>,
     /// The comparison of the two runs, from the top of the site.
     pub link: Option<String>,
@@ -77,11 +78,16 @@ impl PhaseChange {
         let Some(base) = previous else {
             let is_valid = runs[run].grid.phase(phase).iter().any(|cell| cell.is_valid());
             let pill = if is_valid { ("first measurement", Tone::Blank) } else { ("no valid cell", Tone::Error) };
-            return Self { phase, pills: vec![(pill.0.into(), pill.1)], link: None, detail: String::new() };
+            return Self {
+                name: phase.label().into(),
+                pills: vec![(pill.0.into(), pill.1)],
+                link: None,
+                detail: String::new(),
+            };
         };
         let pills = comparison::compare(runs[base], runs[run]).summary(phase).map(changes::pills);
         Self {
-            phase,
+            name: phase.label().into(),
             pills: pills.unwrap_or_else(|| vec![("no shared speed".into(), Tone::Skipped)]),
             link: Some(comparison_link(runs[base], runs[run])),
             detail: if base + 1 < run { format!("against {}", day(runs[base])) } else { String::new() },

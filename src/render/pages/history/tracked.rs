@@ -34,10 +34,11 @@ pub struct Tracked {
 
 impl Tracked {
     /// The runs are oldest first.
-    pub fn of(runs: &[&Subject]) -> Self {
+    pub fn of(runs: &[&Subject], tracks: &[Track]) -> Self {
         let sides: Vec<Side> = runs.iter().map(|subject| changes::side(subject)).collect();
         let lengths = Lengths::of(sides.iter().copied());
-        let tracked = analysis::tracked_cells(&sides, &lengths);
+        let moved = tracks.iter().take(chart::COLOURS).flat_map(|track| &track.trends.moved);
+        let tracked = analysis::tracked_cells(&sides, &lengths, moved.copied());
         Self { labels: Labels::of_contexts(tracked.iter().filter_map(|at| at.context)), tracked, lengths }
     }
 

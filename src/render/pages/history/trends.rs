@@ -1,7 +1,7 @@
 //! Each cell of a series, from the first day that measured it to the last.
 
 use super::steps::{PhaseChange, comparison_link, day};
-use crate::analysis::{self, Cell, Concern, Fate, Side, Trend, Verdict};
+use crate::analysis::{self, Cell, Concern, Fate, Position, Said, Side, Trend, Verdict};
 use crate::model::{Metric, Phase, Role, human};
 use crate::render::Subject;
 use crate::render::labels::Labels;
@@ -11,6 +11,8 @@ use crate::render::sheet::comparison::changes::{self, PHASES};
 pub struct Trends {
     /// For each phase: the cells that it lost, its largest fall and its largest rise.
     pub headlines: Vec<PhaseChange>,
+    /// The cells that those are about, where they moved.
+    pub moved: Vec<Position>,
     pub cells: Vec<CellTrend>,
 }
 
@@ -36,7 +38,8 @@ impl Trends {
         };
         let headlines = PHASES.map(|phase| headlines(&of_phase(phase).collect::<Vec<_>>(), runs, &labels));
         Self {
-            headlines: headlines.into_iter().flatten().collect(),
+            moved: headlines.iter().flatten().filter_map(|(_, moved)| *moved).collect(),
+            headlines: headlines.into_iter().flatten().map(|(line, _)| line).collect(),
             cells: PHASES.into_iter().flat_map(of_phase).map(cell).collect(),
         }
     }
@@ -61,30 +64,34 @@ fn pill(trend: &Trend) -> (String, Tone) {
 }
 
 /// Cells have spans of their own, so no mean is taken of them: the one that moved most speaks for those that moved alike.
-fn headlines(trends: &[&Trend], runs: &[&Subject], labels: &Labels) -> Vec<PhaseChange> {
+fn headlines(trends: &[&Trend], runs: &[&Subject], labels: &Labels) -> Vec<(PhaseChange, Option<Position>)> {
     let verdict = |trend: &Trend| trend.pair.change(Metric::TOTAL).map(|change| change.verdict);
     let size = |trend: &Trend| trend.pair.change(Metric::TOTAL).map_or(0.0, |change| change.percent.abs());
     let line = |verb: &str, is_alike: &dyn Fn(&Trend) -> bool| {
         let alike = trends.iter().filter(|trend| is_alike(trend));
         let lead = alike.clone().rev().max_by(|a, b| size(a).total_cmp(&size(b)))?;
         let ends = [runs[lead.first], runs[lead.last]];
-        let share = format!("{} of {} {verb}", alike.count(), human::counted(trends.len(), "cell"));
-        let cells = (trends.len() > 1).then(|| format!("at {}; {share}; ", labels.place(lead.pair.at)));
+        let (at, cells) = (lead.pair.at, human::counted(trends.len(), "cell"));
+        let (place, share) = match trends.len() {
+            1 => Default::default(),
+            _ => (format!(" at {}", labels.place(at)), format!("{} of {cells} {verb}; ", alike.count())),
+        };
         let method_differs = analysis::differ_in(Concern::Method, changes::side(ends[0]), changes::side(ends[1]));
         let caution = method_differs.then(|| ("Method differs".into(), Tone::Warning));
-        Some(PhaseChange {
-            phase: lead.pair.at.phase,
+        let line = PhaseChange {
+            name: at.phase.label().to_owned() + &place,
             pills: [pill(lead)].into_iter().chain(caution).collect(),
             link: Some(comparison_link(ends[0], ends[1])),
-            detail: cells.unwrap_or_default() + &span(ends),
-        })
+            detail: share + &span(ends),
+        };
+        Some((line, verdict(lead).is_none_or(Verdict::is_change).then_some(at)))
     };
     let moved = [
         line("lost", &|trend| trend.pair.fate().is_some_and(Fate::is_loss)),
         line("fell", &|trend| verdict(trend) == Some(Verdict::Worse)),
         line("rose", &|trend| verdict(trend) == Some(Verdict::Better)),
     ];
-    let moved: Vec<PhaseChange> = moved.into_iter().flatten().collect();
+    let moved: Vec<_> = moved.into_iter().flatten().collect();
     if moved.is_empty() { line("held", &|_| true).into_iter().collect() } else { moved }
 }
 
@@ -93,7 +100,10 @@ fn span(ends: [&Subject; 2]) -> String {
     const MOST_NAMES: usize = 3;
     let days = ends.map(day).join(" to ");
     let mut differences = analysis::differences(&ends.map(|subject| &subject.run.setup));
-    differences.retain(|row| row.param.role() != Role::Description);
+    differences.retain(|row| match row.param.role() {
+        Role::Test => !row.values.contains(&Said::NotRecorded),
+        role => role != Role::Description,
+    });
     let names: Vec<&str> = differences.iter().take(MOST_NAMES).map(|row| row.param.label()).collect();
     match differences.len() {
         0 => days,

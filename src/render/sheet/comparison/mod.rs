@@ -77,8 +77,7 @@ fn run_list(runs: &[&Subject], names: &[String]) -> List {
 
 /// The line under a run's name: its engine and so on, and its date.
 pub fn about(subject: &Subject) -> String {
-    let parts = [Some(subject.subtitle()).filter(|line| !line.is_empty()), subject.run.date.map(|date| date.day())];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    subject.setup_words().into_iter().chain(subject.run.date.map(|date| date.day())).collect::<Vec<_>>().join(" · ")
 }
 
 pub fn said(said: &Said) -> String {
