@@ -23,9 +23,6 @@ pub struct Entry {
     pub targets: Targets,
     /// Those that its notes show.
     pub pictures: Vec<Picture>,
-    /// A fingerprint of the setup that its files record, with what no page shows, such as the server's address.
-    /// Runs with equal parameters are repeats only if this is equal too.
-    pub unshown: u64,
     /// Equal for runs that are repeats of each other. Only their figures may give a median.
     pub sitting: usize,
     pub(super) provenance: Provenance,
@@ -91,7 +88,6 @@ impl Entry {
                 statistic: targets().find_map(|targets| targets.statistic),
             },
             pictures,
-            unshown: 0,
             sitting: 0,
             provenance,
             run,

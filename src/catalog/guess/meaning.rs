@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::sample::{Cell, Sample, distinct};
+use super::sample::{Sample, distinct};
 use super::words::{self, Sort};
-use crate::model::{Load, ModelName, Text, Value, key};
-
-/// The key for files that each hold a series of setups.
-pub const EXPERIMENT: &str = "experiment";
+use crate::catalog::repeats::Cell;
+use crate::model::{Load, ModelName, Value, key};
 
 /// One part of the names of the runs. `values` has one for each run.
 pub struct NamePart<'a> {
@@ -21,69 +19,44 @@ impl NamePart<'_> {
         words::sort(self.values) != Some(Sort::Serial) && !self.names_cells() && !self.is_recorded()
     }
 
-    /// The key that its words suggest.
+    /// The key that its words suggest. What a file records is more exact than a path, and stays.
     pub fn key_by_words(&self) -> Option<String> {
-        let kinds: BTreeSet<&str> = self.values.iter().copied().collect();
-        let is_recorded = |key: &str| self.runs.iter().any(|run| run.setup.value(key).is_some());
-        let key = match (words::sort(self.values), words::label(self.values)) {
-            (Some(Sort::Quantization), _) => "quantization",
-            (Some(Sort::Backend), _) => "backend",
-            (Some(Sort::Drafting), _) => "drafting",
-            // A recorded name is more exact than the one in a path, and should stay.
-            (Some(Sort::Engine), _) => {
-                if is_recorded("engine") {
-                    "server"
-                } else {
-                    "engine"
-                }
-            }
-            (Some(Sort::Gpu), _) => {
-                if is_recorded("gpu") {
-                    "machine"
-                } else {
-                    "gpu"
-                }
-            }
-            (_, Some(("", "w" | "W"))) => "watts",
-            (_, Some(("", "b" | "B"))) => "size",
-            (_, Some((before, after))) if !ModelName::is_likely(before) => {
+        let unless_recorded = |key: &str| self.runs.iter().all(|run| run.setup.value(key).is_none()).then(|| key.into());
+        match (words::sort(self.values), words::label(self.values)) {
+            (Some(Sort::Quantization), _) => unless_recorded("quantization"),
+            (Some(Sort::Engine), _) => unless_recorded("engine"),
+            (Some(Sort::Gpu), _) => unless_recorded("gpu"),
+            // A file has only the family, such as `ROCm`.
+            (Some(Sort::Backend), _) => Some("backend".into()),
+            (Some(Sort::Drafting), _) => Some("drafting".into()),
+            (_, Some(("", "w" | "W"))) => Some("watts".into()),
+            _ if self.names_models() => self.runs.iter().all(|run| !has_own_name(run)).then(|| "model".into()),
+            // A lone letter, as in `b9010` or `r20`, could stand for anything.
+            (_, Some((before, after))) if before.len() + after.len() > 1 && !ModelName::is_likely(before) => {
                 let key = key::of_name(&format!("{before}{after}"));
-                return (key::known(&key).is_none() && !key::RESERVED.contains(&key.as_str())).then_some(key);
+                unless_recorded(&key).filter(|key| key::known(key).is_none() && !key::RESERVED.contains(&key.as_str()))
             }
-            _ if 2 * kinds.iter().filter(|value| ModelName::is_likely(value)).count() > kinds.len()
-                && self.tells_model() =>
-            {
-                "model"
-            }
-            _ => return None,
-        };
-        Some(key.into())
-    }
-
-    /// The key for a part whose words say nothing.
-    pub fn key_by_runs(&self, is_folder: bool) -> &'static str {
-        let files = distinct(self.runs.iter().map(|run| &run.files));
-        match is_folder {
-            true => "profile",
-            false if self.runs.len() >= 2 * files && distinct(self.values) == files => EXPERIMENT,
-            false if self.runs.len() >= 2 * distinct(self.values) && self.has_own_cells() => key::WORKLOAD,
-            false if self.values.iter().all(|value| words::has_quantization(value)) => "weights",
-            false => "variant",
+            _ => None,
         }
     }
 
-    /// Whether it can stand for the recorded model: it is not much coarser, as a family is, nor much finer than a
-    /// proper name. Each tool counts by itself, as two may name one model differently.
-    fn tells_model(&self) -> bool {
-        let pairs: BTreeSet<_> = (self.runs.iter().zip(self.values))
-            .map(|(run, value)| (run.setup.text(key::TOOL), run.setup.text(key::MODEL), value))
-            .collect();
-        let is_proper =
-            |model: Option<&Text>| model.is_some_and(|model| ModelName::is_likely(model) && !model.contains(' '));
-        let is_most = |count: usize| 3 * count > 2 * pairs.len();
-        is_most(distinct(pairs.iter().map(|(tool, _, value)| (tool, value))))
-            && (is_most(distinct(pairs.iter().map(|(tool, model, _)| (tool, model))))
-                || !pairs.iter().all(|(_, model, _)| is_proper(*model)))
+    /// The key for a part whose words say too little. Without one, the part is left to the runs' sources.
+    pub fn key_by_runs(&self) -> Option<String> {
+        let has_workload = self.runs.iter().any(|run| run.setup.value(key::WORKLOAD).is_some());
+        let has_quantization = |value: &&str| ModelName::quantization_in(value).is_some();
+        if self.names_models() || words::sort(self.values).is_some() {
+            None
+        } else if !has_workload && self.runs.len() >= 2 * distinct(self.values) && self.has_own_cells() {
+            Some(key::WORKLOAD.into())
+        } else {
+            let is_short = self.values.iter().all(|value| value.split(['-', '_']).count() <= 3);
+            (is_short && self.values.iter().all(has_quantization)).then(|| "weights".into())
+        }
+    }
+
+    fn names_models(&self) -> bool {
+        let kinds: BTreeSet<&str> = self.values.iter().copied().collect();
+        2 * kinds.iter().filter(|value| ModelName::is_likely(value)).count() > kinds.len()
     }
 
     /// Whether the runs of most values measure cells that those of other values do not.
@@ -124,6 +97,12 @@ impl NamePart<'_> {
         };
         self.runs.first().is_some_and(|run| run.setup.iter().any(|param| says_it(param.key())))
     }
+}
+
+/// A log that failed may have its model's file where the others have only an architecture.
+fn has_own_name(run: &Sample) -> bool {
+    let model = run.setup.text(key::MODEL).or(run.setup.text(key::SERVED_MODEL));
+    !run.cells.is_empty() && model.is_some_and(|model| !ModelName::is_architecture(model))
 }
 
 fn agree(recorded: &Value, named: &str) -> bool {

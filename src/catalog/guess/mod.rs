@@ -1,12 +1,48 @@
 //! Guesses the settings of a folder, for `init` to write down. A build never guesses.
 
+mod alike;
 mod fields;
 mod meaning;
 mod pattern;
 mod sample;
-mod studies;
+mod trial;
 mod words;
 
-pub use pattern::{Captured, GuessedPatterns, patterns};
-pub use sample::Sample;
-pub use studies::{GuessedStudy, studies};
+use std::path::Path;
+
+pub use alike::Alike;
+pub use pattern::{Captured, GuessedPatterns};
+use sample::Sample;
+
+use super::entry::Entry;
+
+pub struct Guess {
+    pub patterns: GuessedPatterns,
+    /// Spellings of one value.
+    pub joined: Vec<Alike>,
+    /// Names that may be of one model, which only the owner knows.
+    pub doubtful: Vec<Alike>,
+    /// The runs as they are with these settings.
+    pub runs: Vec<Entry>,
+}
+
+impl Guess {
+    /// Each guess is tried on the folder, and kept only if its site is the better for it. `runs` has no drafts.
+    pub fn of(folder: &Path, runs: Vec<Entry>) -> Self {
+        let samples: Vec<Sample> = runs.iter().map(Sample::of).collect();
+        let mut guess = Self { patterns: Default::default(), joined: Vec::new(), doubtful: Vec::new(), runs };
+        for patterns in [pattern::of_names(&samples), pattern::of_machines(&samples)] {
+            let tried = (!patterns.patterns.is_empty()).then(|| trial::runs(folder, &patterns, &[], &guess.runs));
+            if let Some(runs) = tried.flatten().filter(|runs| trial::merit(runs) > trial::merit(&guess.runs)) {
+                (guess.patterns, guess.runs) = (patterns, runs);
+                break;
+            }
+        }
+        let joined = alike::spellings(&guess.runs);
+        if let Some(runs) = (!joined.is_empty()).then(|| trial::runs(folder, &guess.patterns, &joined, &guess.runs)).flatten() {
+            (guess.joined, guess.runs) = (joined, runs);
+        }
+        guess.doubtful = alike::models(&guess.runs);
+        guess
+    }
+}

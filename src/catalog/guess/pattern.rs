@@ -6,9 +6,9 @@ use std::path::Path;
 use super::fields::{self, Field};
 use super::meaning::NamePart;
 use super::sample::{Sample, distinct};
-use super::words;
+use super::words::{self, Sort};
 use crate::catalog::names::without_extension;
-use crate::catalog::settings::{Facts, Origin, Pattern};
+use crate::catalog::settings::{Origin, Pattern};
 use crate::model::key;
 
 /// Stands in a run's name for what differs between its files.
@@ -27,36 +27,61 @@ pub struct Captured {
     pub values: BTreeSet<String>,
 }
 
-/// Guesses a pattern for each depth of folders, and gives the runs the parameters that it reads.
-/// No pattern splits a run, so none moves an address.
-pub fn patterns(runs: &mut [Sample]) -> GuessedPatterns {
-    let mut by_depth = BTreeMap::<_, Vec<&Sample>>::new();
-    for run in runs.iter() {
-        by_depth.entry(run.files.first().map(|file| file.matches('/').count())).or_default().push(run);
-    }
-    let mut guessed = GuessedPatterns::default();
-    let lists = by_depth.values().filter_map(|runs| guess(runs));
-    let keeps_runs_whole = |list: &Vec<String>| {
-        let list = compiled(list);
-        runs.iter().all(|run| distinct(run.files.iter().map(|file| captures(&list, file))) <= 1)
-    };
-    guessed.patterns = lists.filter(keeps_runs_whole).flatten().collect();
-
-    let all = compiled(&guessed.patterns);
-    for run in runs {
-        let mut facts = Facts::default();
-        for (key, value) in run.files.first().map(|file| captures(&all, file)).unwrap_or_default() {
-            if facts.state(&key, &value).is_err() {
-                continue;
-            }
-            match guessed.captured.iter_mut().find(|captured| captured.key == key) {
+impl GuessedPatterns {
+    fn of(patterns: Vec<String>, runs: &[Sample]) -> Self {
+        let (all, mut captured) = (compiled(&patterns), Vec::<Captured>::new());
+        for (key, value) in runs.iter().filter_map(|run| run.files.first()).flat_map(|file| captures(&all, file)) {
+            match captured.iter_mut().find(|captured| captured.key == key) {
                 Some(captured) => drop(captured.values.insert(value)),
-                None => guessed.captured.push(Captured { key, values: [value].into() }),
+                None => captured.push(Captured { key, values: [value].into() }),
             }
         }
-        run.setup.overlay(&facts.setup);
+        Self { patterns, captured }
     }
-    guessed
+
+    /// As a line of TOML.
+    pub fn setting(&self) -> Option<String> {
+        let value = match &self.patterns[..] {
+            [] => return None,
+            [one] => toml::Value::from(one.as_str()),
+            list => toml::Value::from(list.to_vec()),
+        };
+        Some(format!("pattern = {value}\n"))
+    }
+}
+
+/// A pattern for each depth of folders. Nobody can check a long list, or wants one for a few of the files.
+pub fn of_names(runs: &[Sample]) -> GuessedPatterns {
+    const MOST: usize = 3;
+    const LONGEST: usize = 100;
+    let mut by_depth = BTreeMap::<_, Vec<&Sample>>::new();
+    for run in runs {
+        by_depth.entry(run.files.first().map(|file| file.matches('/').count())).or_default().push(run);
+    }
+    let (mut patterns, mut covered) = (Vec::new(), 0);
+    for (list, count) in by_depth.values().filter_map(|runs| Some((guess(runs)?, runs.len()))) {
+        if list.iter().all(|pattern| pattern.len() <= LONGEST) {
+            patterns.extend(list);
+            covered += count;
+        }
+    }
+    GuessedPatterns::of(if patterns.len() <= MOST && 2 * covered > runs.len() { patterns } else { Vec::new() }, runs)
+}
+
+/// Where no file records its hardware, the paths may start with it, and have nothing else in common.
+pub fn of_machines(runs: &[Sample]) -> GuessedPatterns {
+    let (mut machines, mut endings) = (BTreeSet::new(), BTreeSet::new());
+    for file in runs.iter().flat_map(|run| &run.files) {
+        let Some(end) = file.find(['-', '_', '/']).filter(|end| words::sort(&[&file[..*end]]) == Some(Sort::Gpu)) else {
+            continue;
+        };
+        machines.insert(&file[..end]);
+        let (mark, has_folder) = (&file[end..=end], file.contains('/'));
+        endings.insert(if mark == "/" { "/**".into() } else { format!("{mark}*{}", if has_folder { "/**" } else { "" }) });
+    }
+    endings.retain(|_| runs.iter().all(|run| run.setup.text(key::MACHINE).is_none()));
+    let machine = choice(key::MACHINE.0.key, &Vec::from_iter(machines));
+    GuessedPatterns::of(endings.into_iter().map(|ending: String| format!("{machine}{ending}")).collect(), runs)
 }
 
 fn compiled(patterns: &[String]) -> Vec<Pattern> {
@@ -81,11 +106,11 @@ fn guess(runs: &[&Sample]) -> Option<Vec<String>> {
         let models = runs.iter().map(|run| words::plain(run.setup.text(key::MODEL).map_or("", |model| model.as_str())));
         models.zip(values).all(|(model, value)| model.contains(&words::plain(value)) && !value.contains(ANY))
     };
-    let mut parts: Vec<(Field, bool)> = Vec::new();
+    let mut parts: Vec<Field> = Vec::new();
     for level in 0..depth {
         let (segment, is_folder) = (names.iter().map(|name| name[level].as_str()).collect(), level + 1 < depth);
-        parts.extend(fields::split(segment, &is_recorded_model).into_iter().map(|field| (field, is_folder)));
-        parts.extend(is_folder.then(|| (vec!["/"; runs.len()], true)));
+        parts.extend(fields::split(segment, &is_recorded_model));
+        parts.extend(is_folder.then(|| vec!["/"; runs.len()]));
     }
     let tokens = tokens(&parts, runs);
     let keys = tokens.iter().filter(|token| matches!(token, Token::Key { .. })).count();
@@ -141,9 +166,9 @@ fn shared_words(names: &[&str]) -> String {
     format!("{start}{ANY}{}", end.unwrap_or(""))
 }
 
-fn tokens<'a>(parts: &[(Field<'a>, bool)], runs: &[&Sample]) -> Vec<Token<'a>> {
+fn tokens<'a>(parts: &[Field<'a>], runs: &[&Sample]) -> Vec<Token<'a>> {
     let named: Vec<Field> =
-        parts.iter().map(|(values, _)| values.iter().map(|value| before_any(value)).collect()).collect();
+        parts.iter().map(|values| values.iter().map(|value| before_any(value)).collect()).collect();
     let meant: Vec<_> = named.iter().map(|values| NamePart { values, runs }.key_by_words()).collect();
     let files = distinct(runs.iter().map(|run| &run.files));
     // A folder for each family says nothing that the folder for each model does not.
@@ -157,21 +182,21 @@ fn tokens<'a>(parts: &[(Field<'a>, bool)], runs: &[&Sample]) -> Vec<Token<'a>> {
         })
     };
     let (mut tokens, mut keys) = (Vec::new(), Vec::<String>::new());
-    for (((values, is_folder), named), by_words) in parts.iter().zip(&named).zip(&meant) {
+    for ((values, named), by_words) in parts.iter().zip(&named).zip(&meant) {
         let part = NamePart { values: named, runs };
         if distinct(values) == 1 {
             tokens.push(Token::Text(values[0].replace(['{', '}', '\\'], "?")));
-        } else if named.contains(&"") || distinct(named) == 1 || !part.is_news() || is_implied(named, by_words) {
-            tokens.push(Token::Text(format!("{}{ANY}", common_start(named))));
-        } else {
-            let name = by_words.clone().unwrap_or_else(|| part.key_by_runs(*is_folder).into());
-            let mut numbered = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name}_{n}") });
-            let key = numbered.find(|key| !keys.contains(key)).unwrap_or_default();
-            let is_labelled = words::sort(values).is_none() && key != "size" && key != "model";
+        } else if let Some(key) = (by_words.clone().or_else(|| part.key_by_runs()))
+            .filter(|key| !keys.contains(key) && !named.contains(&"") && distinct(named) > 1)
+            .filter(|_| part.is_news() && !is_implied(named, by_words))
+        {
+            let is_labelled = words::sort(values).is_none() && key != "model";
             let (before, after) = words::label(values).filter(|_| is_labelled).unwrap_or_default();
             let values = values.iter().map(|value| &value[before.len()..value.len() - after.len()]).collect();
             keys.push(key.clone());
             tokens.extend([Token::Text(before.into()), Token::Key { key, values }, Token::Text(after.into())]);
+        } else {
+            tokens.push(Token::Text(format!("{}{ANY}", common_start(named))));
         }
     }
     // The next result will have another date.
@@ -228,7 +253,12 @@ fn choice(key: &str, values: &Field) -> String {
 fn without_double_stars(pattern: &str) -> String {
     let mut characters: Vec<char> = pattern.chars().collect();
     characters.dedup_by(|a, b| *a == ANY && *b == ANY);
-    characters.into_iter().collect()
+    let mut pattern: String = characters.into_iter().collect();
+    // A name with fewer parts at its end matches too.
+    while let Some(start) = pattern.strip_suffix(ANY).map(|start| start.trim_end_matches(SEPARATORS)).filter(|start| start.ends_with(ANY)) {
+        pattern = start.into();
+    }
+    pattern
 }
 
 /// Whether the patterns read the intended values from every file.

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-const QUANTIZATION: &str = r"(?:ud-)?(?:i?q[1-8](?:_(?:k|0|1|nl|xx?s|s|m|l|xl))*|(?:nv|mx)?fp(?:4|8|16|32)|b?f16|f32|int[48]|w[48]a\d+|awq|gptq)";
+use crate::model::ModelName;
+
 const DATE: &str = r"20[2-9]\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_t ]?[0-2]\d(?:[-_:.]?[0-5]\d){1,2}z?)?|1[7-9]\d{8}";
 
 /// What a part of a name is, where its words tell.
@@ -25,11 +26,10 @@ static SORTS: LazyLock<Vec<(Sort, Regex)>> = LazyLock::new(|| {
     let serial = format!(r"{DATE}|(?:run|rep|repeat|trial|try|iter)[-_=]?\d+");
     let sorts = [
         (Sort::Serial, serial.as_str()),
-        (Sort::Quantization, QUANTIZATION),
         (Sort::Drafting, r"(?:no-?)?(?:mtp|eagle|spec|draft|dflash|ngram)\d*"),
         (
             Sort::Backend,
-            r"(?:cuda|rocm|hip|vulkan|metal|sycl|opencl|openvino|cpu|blas)(?:[-_.]?(?:\d+|radv|amdvlk|nightl[a-z]+))*",
+            r"(?:cuda|rocm|hip|vulkan|metal|sycl|opencl|openvino|cpu|blas)(?:[-_.]?(?:\d+|radv|amdvlk|rocwmma|wmma|cublas|therock|stable|nightl[a-z]+|(?:alpha|beta|rc)\d*))*",
         ),
         (
             Sort::Engine,
@@ -37,7 +37,7 @@ static SORTS: LazyLock<Vec<(Sort, Regex)>> = LazyLock::new(|| {
         ),
         (
             Sort::Gpu,
-            r"(?:\d+x-?)?(?:(?:rtx|rx)[-_]?\w+|[2-5]0[5-9]0(?:ti)?|[ahb][1238]0{1,2}|l40?s?|g[bh]\d+|mi\d+x?|v100|t4)",
+            r"(?:\d+x-?)?(?:(?:rtx|rx)[-_]?\w+|[2-5]0[5-9]0(?:ti)?|[ahb][1238]0{1,2}|l40?s?|g[bh]\d+|gfx\d+|mi\d+x?|v100|t4)",
         ),
     ];
     sorts
@@ -53,15 +53,21 @@ pub fn sort(values: &[&str]) -> Option<Sort> {
             .iter()
             .any(|value| value.starts_with("0") && value.len() > 1 && value.parse::<u8>().is_ok_and(|n| n < 10));
     let by_words = || SORTS.iter().find(|(_, words)| values.iter().all(|value| words.is_match(value)));
-    is_numbering.then_some(Sort::Serial).or_else(|| by_words().map(|(sort, _)| *sort))
+    let is_quantization = |value: &&str| {
+        let letters: usize = ModelName::weight_words_in(value).into_iter().map(|word| plain(&value[word]).len()).sum();
+        letters == plain(value).len() && ModelName::quantization_in(value).is_some()
+    };
+    let quantization = || values.iter().all(is_quantization).then_some(Sort::Quantization);
+    is_numbering.then_some(Sort::Serial).or_else(quantization).or_else(|| by_words().map(|(sort, _)| *sort))
 }
 
 /// The places in a name whose separators part nothing, as in `Q4_K_M`, `3.5` or a date.
 pub fn unbreakable(name: &str) -> Vec<Range<usize>> {
-    static WHOLE: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(&format!(r"(?i)({QUANTIZATION}|{DATE}|\d{{5}}-of-\d{{5}})(?:$|[^a-z0-9])")).ok());
-    let words =
-        WHOLE.iter().flat_map(|whole| whole.captures_iter(name)).filter_map(|found| Some(found.get(1)?.range()));
+    static DATES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!("(?i)({DATE})(?:$|[^a-z0-9])")).ok());
+    let dates = DATES.iter().flat_map(|dates| dates.captures_iter(name)).filter_map(|found| Some(found.get(1)?.range()));
+    // `UD` goes with the type after it.
+    let whole = |word: Range<usize>| word.start..word.end + usize::from(name[word.clone()].eq_ignore_ascii_case("ud"));
+    let words = dates.chain(ModelName::weight_words_in(name).into_iter().map(whole));
     let points = name.match_indices('.').map(|(at, _)| at..at + 1);
     words.chain(points.filter(|point| name[point.end..].starts_with(|c: char| c.is_ascii_digit()))).collect()
 }
@@ -69,10 +75,6 @@ pub fn unbreakable(name: &str) -> Vec<Range<usize>> {
 pub fn before_closing_date(name: &str) -> Option<&str> {
     static CLOSING: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!("(?i)(?:{DATE})$")).ok());
     Some(&name[..CLOSING.as_ref()?.find(name)?.start()])
-}
-
-pub fn has_quantization(name: &str) -> bool {
-    name.split(['-', '_', '.']).any(|word| sort(&[word]) == Some(Sort::Quantization))
 }
 
 /// The text before and after the number in values such as `tp2` and `tp4`, or `250w` and `300w`.

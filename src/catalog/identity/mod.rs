@@ -8,6 +8,8 @@ mod titles;
 
 use rayon::prelude::*;
 
+pub use spelling::Spellings;
+
 use super::entry::Entry;
 use crate::model::Setup;
 

@@ -162,7 +162,7 @@ impl<'a> Piece<'a> {
             unshown: self.unshown(),
             states_quantization: self.file.states(key::QUANTIZATION.0.key),
         };
-        Entry { merges: self.merges, unshown: self.unshown(), ..Entry::new(slug, files, run, pictures, provenance) }
+        Entry { merges: self.merges, ..Entry::new(slug, files, run, pictures, provenance) }
     }
 
     pub fn path(&self) -> &std::path::Path {

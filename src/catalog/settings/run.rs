@@ -130,6 +130,12 @@ impl Settings {
         read.map(|()| settings)
     }
 
+    /// As [`Settings::with_file`], for a folder's file that is yet to be written.
+    pub fn with_text(&self, text: &str, folder: &Path) -> Result<Self, String> {
+        let mut settings = self.clone();
+        settings.read(&mut Document::parse(folder, text)?, folder, Scope::Below).map(|()| settings)
+    }
+
     fn read(&mut self, document: &mut Document, folder: &Path, scope: Scope) -> Result<(), String> {
         if matches!(scope, Scope::Result) {
             let advice = format!("Move it to a {FOLDER_FILE}");

@@ -139,7 +139,16 @@ fn quantization(text: &str, words: &[(WeightWord, Range<usize>)]) -> Option<Stri
 
 fn short_name(name: &str) -> &str {
     const ENDINGS: [&str; 6] = [":latest", ".gguf", ".safetensors", ".bin", ".onnx", ".llamafile"];
-    let name = file_name(name.trim());
+    let mut name = file_name(name.trim());
+    // A proxy puts its server in front, as in `lab:Qwen3-8B`. Ollama's `qwen3:8b` is one name.
+    let is_server = |(server, model): &(&str, &str)| {
+        let model = model.rsplit(':').next().unwrap_or(model);
+        let is_whole = model.contains('-') && weight_words(model).first().is_none_or(|(_, word)| word.start > 0) && (ModelName::is_likely(model) || model.starts_with(char::is_uppercase));
+        is_whole && !server.contains('-') && !ModelName::is_likely(server)
+    };
+    while let Some((_, model)) = name.split_once(':').filter(is_server) {
+        name = model;
+    }
     let without = |ending: &str| {
         let (rest, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
         (end.eq_ignore_ascii_case(ending) && !rest.is_empty()).then_some(rest)
