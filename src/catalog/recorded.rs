@@ -1,9 +1,7 @@
 //! What a tool recorded, without the hosts and the free text that nobody chose to publish.
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use crate::formats::Part;
-use crate::model::{Group, Meaning, Param, Value, key};
+use crate::model::{Group, Meaning, Param, Text, Value, key};
 
 /// What was hidden still keeps runs apart. Parameters that a person stated stay as written.
 pub fn hide_private(part: &mut Part) {
@@ -20,12 +18,9 @@ pub fn hide_private(part: &mut Part) {
     let hidden: Vec<Param> = hidden.collect();
     part.run.setup.extend(hidden);
 
-    for fact in &mut part.setup {
-        if let Some(hidden) = fact.value.as_recorded(&key::of_name(&fact.name)) {
-            part.private_setup = part.private_setup.wrapping_add(xxh3_64(fact.value.as_bytes()));
-            fact.value = hidden;
-        }
-    }
+    let hide = |(name, value): &mut (Text, Text)| value.as_recorded(&key::of_name(name)).map(|hidden| std::mem::replace(value, hidden));
+    let private: Vec<Text> = part.signature.entries.iter_mut().filter_map(hide).collect();
+    private.iter().for_each(|value| part.signature.add_private(value));
     let run = &mut part.run;
     let remarks = run.measurements.iter_mut().flat_map(|cell| &mut cell.remarks);
     for text in run.variant.iter_mut().chain(&mut run.caveats).chain(remarks) {

@@ -72,7 +72,7 @@ impl Source {
     }
 }
 
-/// The run's model and versions, each as its words in lower case, and whether its start will do for it.
+/// The run's model, versions and stated machine, each as its words in lower case, and whether its start will do for it.
 fn own_names(run: &Run) -> Vec<(Vec<String>, bool)> {
     let split = |name: &str| pieces(name).map(|piece| name[piece].to_lowercase()).collect::<Vec<_>>();
     let models = [key::MODEL, key::SERVED_MODEL, key::BASE_MODEL].into_iter().filter_map(|key| run.setup.text(key));
@@ -81,7 +81,7 @@ fn own_names(run: &Run) -> Vec<(Vec<String>, bool)> {
         [ModelName::of(name).base.as_str(), &ModelName::of(name).short, if name.contains('/') { name.as_str() } else { "" }].map(|own| (split(own), !ModelName::is_architecture(name)))
     };
     let models = models.flat_map(spellings);
-    let versions = run.setup.iter().filter(|param| param.role() == Role::Version);
+    let versions = run.setup.iter().filter(|param| param.role() == Role::Version || param.key() == key::MACHINE.0.key);
     let versions = versions.flat_map(|param| [param.value.to_string(), format!("v{}", param.value)]);
     models.chain(versions.map(|version| (split(&version), false))).collect()
 }

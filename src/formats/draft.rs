@@ -1,37 +1,32 @@
 //! Builds the part of one row.
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::lengths::{OUTPUT_TOKENS, is_usual, usual_length};
 use super::part::Part;
+use super::signature::Signature;
 use super::sizes::Sizes;
 use super::unknown::{Field, classify};
 use super::words::whole;
 use crate::model::key::{self, Key};
-use crate::model::{Detail, Group, Param, Run, Text, Tokens, human};
+use crate::model::{Group, Param, Run, Text, Tokens, human};
 
-/// A *fact* decides which rows are one run, and goes into that run's address: see [`Part::setup`].
+/// A *fact* decides which rows are one run, and goes into that run's address: see [`Signature`].
 /// A *parameter* is what pages and studies show. Most methods add both; [`Draft::param`] adds no fact.
 pub struct Draft {
     pub run: Run,
     pub sizes: Sizes,
-    setup: Vec<Detail>,
-    private_setup: u64,
+    signature: Signature,
 }
 
 impl Draft {
     pub fn new(tool: &str) -> Self {
         let mut run = Run::default();
         run.setup.set(key::TOOL, Some(Text::new(tool)));
-        Self { run, sizes: Sizes::default(), setup: Vec::new(), private_setup: 0 }
+        Self { run, sizes: Sizes::default(), signature: Signature::default() }
     }
 
     /// Returns the value, redacted.
     pub fn fact(&mut self, name: &str, value: Option<impl AsRef<str>>) -> Option<Text> {
-        let detail = Detail::new(name, value?.as_ref())?;
-        let value = detail.value.clone();
-        self.setup.push(detail);
-        Some(value)
+        self.signature.add(name, value?.as_ref())
     }
 
     pub fn param(&mut self, group: Group, name: &str, value: Option<impl AsRef<str>>) {
@@ -86,7 +81,7 @@ impl Draft {
         if let Some(value) = value {
             let mut key = format!("{name}=");
             key.extend(value.as_ref().split_whitespace());
-            self.private_setup = self.private_setup.wrapping_add(xxh3_64(key.as_bytes()));
+            self.signature.add_private(&key);
         }
     }
 
@@ -100,8 +95,8 @@ impl Draft {
 
     /// Takes all of another draft's facts as private ones.
     pub fn private_draft(&mut self, name: &str, other: &Self) {
-        other.setup.iter().for_each(|fact| self.private(&format!("{name}.{}", fact.name), Some(&fact.value)));
-        self.private(name, Some(other.private_setup.to_string()));
+        other.signature.entries.iter().for_each(|(own, value)| self.private(&format!("{name}.{own}"), Some(value)));
+        self.private(name, Some(other.signature.private.to_string()));
     }
 
     /// Adds a field that no reader names as a fact, unless it is a result. Returns its value if a page may show it.
@@ -122,11 +117,11 @@ impl Draft {
     }
 
     pub fn finish(self, sweeps: bool) -> Part {
-        let Self { mut run, mut sizes, setup, private_setup } = self;
+        let Self { mut run, mut sizes, signature } = self;
         run.measurements.iter_mut().for_each(|measurement| measurement.date = run.date);
         if let [cell] = &run.measurements[..] {
             sizes.set_load(cell.load);
         }
-        Part { started: run.date, run, setup, private_setup, sizes, sweeps, stopped: None }
+        Part { started: run.date, run, signature, sizes, sweeps, stopped: None }
     }
 }

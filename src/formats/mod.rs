@@ -17,6 +17,7 @@ pub mod printed;
 mod readers;
 mod recognise;
 mod serving;
+mod signature;
 mod sizes;
 mod summary;
 mod unknown;
@@ -32,6 +33,7 @@ pub use lengths::OUTPUT_TOKENS;
 pub use limits::check_limits;
 pub use own::{to_json, to_json_with_records};
 pub use part::Part;
+pub use signature::Signature;
 pub use sizes::Sizes;
 
 use crate::model::holds_secret;

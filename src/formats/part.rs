@@ -5,19 +5,17 @@ use std::collections::HashMap;
 use super::fault::Fault;
 use super::json::Object;
 use super::limits::{MAX_MEASUREMENTS_A_FILE, MAX_SETUPS};
+use super::signature::Signature;
 use super::sizes::Sizes;
-use crate::model::{Date, Detail, Failure, Measurement, Run, human};
+use crate::model::{Date, Failure, Measurement, Run, human};
 
 /// The measurements of one setup in one file.
 #[derive(Debug, Clone)]
 pub struct Part {
     pub run: Run,
-    /// What the file records about the setup, apart from load, input length and date. Parts are cells of one sweep
-    /// only if these are equal. A sweep's address is a hash of them, so a new or reworded one moves published pages.
-    pub setup: Vec<Detail>,
-    /// A hash of facts that must match too but may not be shown, such as the server's address.
-    pub private_setup: u64,
-    /// Parts are cells of one sweep only if these agree.
+    /// Apart from load, input length and date. Parts are cells of one run only if theirs are equal.
+    pub signature: Signature,
+    /// Parts are cells of one run only if these agree.
     pub sizes: Sizes,
     /// The date of its first row, which appending to the file does not change.
     pub started: Option<Date>,
@@ -30,8 +28,8 @@ pub struct Part {
 impl Part {
     /// A whole matrix, which merges with nothing unless asked.
     pub(super) fn whole(run: Run, place_in_file: u64) -> Self {
-        let (setup, sizes) = Default::default();
-        Self { started: run.date, run, setup, private_setup: place_in_file, sizes, sweeps: false, stopped: None }
+        let (signature, sizes) = (Signature { private: place_in_file, ..Signature::default() }, Sizes::default());
+        Self { started: run.date, run, signature, sizes, sweeps: false, stopped: None }
     }
 
     /// The setup stays that of the first row, and the date becomes that of the latest.
@@ -55,9 +53,7 @@ pub fn by_setup(rows: impl Iterator<Item = Result<Part, Fault>>) -> Result<Vec<P
     let mut places = HashMap::<_, Vec<usize>>::new();
     for row in within_limit(rows) {
         let row = row?;
-        let mut setup = row.setup.clone();
-        setup.sort_unstable();
-        let alike = places.entry((setup, row.private_setup)).or_default();
+        let alike = places.entry(row.signature.sorted()).or_default();
         match alike.iter().copied().find(|place| parts[*place].sizes.agree_with(&row.sizes)) {
             Some(place) => parts[place].add(row),
             None if parts.len() == MAX_SETUPS => {

@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::lengths::{OUTPUT_TOKENS, rounded};
-use crate::model::{Detail, Group, Load, Param, human, stats};
+use super::signature::Signature;
+use crate::model::{Group, Load, Param, human, stats};
 
 #[derive(Debug, Clone, Default)]
 pub struct Sizes {
@@ -53,10 +54,12 @@ impl Sizes {
     }
 
     /// What tells runs apart whose sizes do not agree.
-    pub fn facts(&self) -> impl Iterator<Item = Detail> {
-        let sizes =
-            [("n_gen", only(&self.outputs)), ("n_prompt", only(&self.prompts)), ("Output", self.fixed_output())];
-        sizes.into_iter().filter_map(|(name, tokens)| Detail::new(name, &tokens?.to_string()))
+    pub fn signature(&self) -> Signature {
+        let mut signature = Signature::default();
+        for (name, tokens) in [("n_gen", only(&self.outputs)), ("n_prompt", only(&self.prompts)), ("Output", self.fixed_output())] {
+            tokens.and_then(|tokens| signature.add(name, &tokens.to_string()));
+        }
+        signature
     }
 
     /// The sizes as parameters. A mean that was measured has a key of its own, as nobody chose it.

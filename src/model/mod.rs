@@ -28,7 +28,7 @@ pub use metric::{Better, Metric, Statistic};
 pub use position::{Load, Phase};
 pub use records::*;
 pub use redact::*;
-pub use run::{Detail, Run};
+pub use run::Run;
 pub use setup::{CacheState, Group, Meaning, Param, Role, Setup, Value, key};
 pub use text::{REQUEST_FIELDS, Text};
 pub use units::{Gigabytes, Millis, Positive, Price, RequestRate, Seconds, Tokens};

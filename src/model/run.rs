@@ -22,17 +22,3 @@ pub struct Run {
     /// Several with the same phase, context and load are repeats.
     pub measurements: Vec<Measurement>,
 }
-
-/// A fact as a reader words it. A sweep's address is drawn from these, so their spelling never changes.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Detail {
-    pub name: Text,
-    pub value: Text,
-}
-
-impl Detail {
-    /// `None` when either part is blank.
-    pub fn new(name: &str, value: &str) -> Option<Self> {
-        Some(Self { name: Text::line(name)?, value: Text::value_of(name, value)? })
-    }
-}

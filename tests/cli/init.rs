@@ -6,11 +6,11 @@ use crate::finding::table;
 use crate::support::{Project, cell, result};
 use crate::sweeps::served;
 
-/// Results that record nothing but one model.
+/// Results that record nothing but an architecture.
 fn project(names: &[&str]) -> Project {
     let project = Project::new();
     for (name, total) in names.iter().zip(50..) {
-        project.write(&format!("results/{name}.json"), result("recorded", &[cell(0, 1, f64::from(total))]));
+        project.write(&format!("results/{name}.json"), result("llama 8B", &[cell(0, 1, f64::from(total))]));
     }
     project
 }
@@ -34,19 +34,16 @@ fn pattern(settings: &toml::Table) -> String {
 fn the_pattern_follows_how_the_names_vary() {
     for (names, expected) in [
         (&["qwen3-8b__cuda", "qwen3-8b__vulkan", "gemma-3-4b__cuda"][..], "{model}__{backend}"),
-        (
-            &["run_awq_fast", "run_awq_slow", "run_own_mix_fast", "run_own_mix_slow"],
-            "run_{variant}_{variant_2:fast|slow}",
-        ),
+        (&["run_awq_fast", "run_awq_slow", "run_own_mix_fast", "run_own_mix_slow"], ""),
         (&["llama-8b-Q4_K_M", "llama-8b-Q8_0", "llama-70b-Q4_K_M"], "{model}-{quantization:Q4_K_M|Q8_0}"),
         (&["h100/vllm-tp2", "h100/sglang-tp4", "a100/vllm-tp2"], "{gpu}/{engine}-tp{tp}"),
         (&["limit_250w_20260210", "limit_300w_20260301"], "limit_{watts}w_*"),
-        (&["old-base-decode-20260210", "old-base-tuned-decode-20260210"], "old-{variant}-decode-*"),
+        (&["old-base-decode-20260210", "old-base-tuned-decode-20260210"], ""),
         (
             &["qwen/qwen3-4b/fp8", "qwen/qwen3-8b/fp8", "qwen/qwen3-8b/bf16", "gemma/gemma-3-4b/fp8"],
             "*/{model}/{quantization}",
         ),
-        (&["a {b}_on", "a {b}_off"], "a ?b?_{variant}"),
+        (&["a {b}_mtp", "a {b}_nomtp"], "a ?b?_{drafting}"),
         (&["2026-02-10", "2026-03-01"], ""),
         (&["q_run1", "q_run2"], ""),
         (&["alone"], ""),
@@ -63,8 +60,6 @@ fn what_names_a_cell_or_is_recorded_is_not_captured() {
     }
     let settings = init(&project);
     assert_eq!(pattern(&settings), "DeepSeek-R1_{engine}_*");
-    assert_eq!(settings["study"][0]["rows"].to_string(), r#"["engine"]"#);
-    assert_eq!(settings["study"][0]["columns"].to_string(), r#"["concurrency"]"#);
 }
 
 #[test]
@@ -78,33 +73,55 @@ fn a_folder_of_logs_becomes_models_by_backends() {
     let said = project.run(&["init", "--print"]).exits(0);
     said.says("Pattern: {model}__{backend}__fa1").says("backend: rocm and vulkan").says("No result names its GPU");
     init(&project);
-    let rows = project.run(&["study", "results", "--name", "Model and backend", "--format", "csv"]).exits(0).rows();
-    assert_eq!(rows[0]["phase"], "decode");
+    // The front page stays the site's own until the owner takes the study out of its comment.
+    let text = project.read("results/speedmatrix.toml");
+    let (settings, study) = text.split_at(text.find("# [[study]]").unwrap());
+    assert!(!settings.contains("[[study]]"));
+    project.write("results/speedmatrix.toml", settings.to_owned() + &study.replace("# ", ""));
+    let rows = project.run(&["study", "results", "--name", "Backend", "--format", "csv"]).exits(0).rows();
     let decode = rows.iter().filter(|row| row["phase"] == "decode");
     let cells: BTreeSet<_> =
-        decode.map(|row| format!("{} {} {}", row["model"], row["backend"], row["value"])).collect();
+        decode.map(|row| format!("{} {} {}", row["base_model"], row["backend"], row["value"])).collect();
     let expected = ["finch-7b rocm 31.25", "finch-7b vulkan 32.25", "wren-7b rocm 33.25", "wren-7b vulkan 34.25"];
     assert_eq!(cells, expected.map(String::from).into());
 }
 
 #[test]
-fn each_workload_gets_a_study_and_one_by_rate_compares_latency() {
+fn a_recorded_model_is_never_replaced() {
     let project = Project::new();
-    for (profile, total) in [("base", 100.0), ("tuned", 120.0)] {
-        project.write(&format!("results/{profile}/01-chat.json"), served(1024, 4, total).to_string());
-        for rate in [0.5, 1.5] {
-            let mut file = served(4096, 4, total + rate);
-            (file["request_rate"], file["max_concurrency"]) = (rate.into(), serde_json::Value::Null);
-            project.write(&format!("results/{profile}/02-rate-sweep-{rate}.json"), file.to_string());
-        }
+    for (name, total) in ["qwen3-8b__cuda", "qwen3-8b__vulkan", "gemma-3-4b__cuda"].into_iter().zip(50..) {
+        let model = if name.starts_with('q') { "acme/Heron-8B" } else { "acme/Egret-4B" };
+        project.write(&format!("results/{name}.json"), result(model, &[cell(0, 1, f64::from(total))]));
     }
-    init(&project);
-    let cells = |name: &str| {
-        let rows = project.run(&["study", "results", "--name", name, "--format", "csv"]).exits(0).rows();
-        rows.iter().map(|row| format!("{} {} {}", row["profile"], row["metric"], row["value"])).collect::<Vec<_>>()
-    };
-    assert_eq!(cells("Chat"), ["base total 100", "tuned total 120"]);
-    assert_eq!(cells("Rate-sweep"), ["base ttft 80", "base ttft 80", "tuned ttft 80", "tuned ttft 80"]);
+    assert_eq!(pattern(&init(&project)), "*__{backend}");
+}
+
+#[test]
+fn a_pattern_that_would_join_the_setups_of_a_file_is_dropped() {
+    let project = Project::new();
+    for (name, speed) in [("finch-7b__fast", 31.0), ("wren-7b__fast", 41.0)] {
+        let other = table(800.0 + speed, speed + 1.0).replace("finch 7B", "finch 9B").replace("6.74 B", "9.01 B");
+        project.write(&format!("results/{name}.log"), format!("{}\n{other}", table(900.0 + speed, speed)));
+    }
+    assert_eq!(pattern(&init(&project)), "");
+}
+
+#[test]
+fn spellings_of_a_value_are_joined_and_like_models_only_suggested() {
+    let project = Project::new();
+    for (name, model, engine, total) in [("a", "Heron-8B", "vLLM", 50.0), ("b", "Acme-Heron-8B", "vllm", 60.0)] {
+        let mut run: serde_json::Value = serde_json::from_str(&result(model, &[cell(0, 1, total)])).unwrap();
+        run["engine"] = serde_json::json!({ "name": engine });
+        project.write(&format!("results/{name}.json"), run.to_string());
+    }
+    assert_eq!(init(&project)["names"].to_string(), r#"{ engine = { vLLM = ["vllm"] } }"#);
+    assert!(project.read("results/speedmatrix.toml").contains(r#"# "Heron-8B" = ["Acme-Heron-8B"]"#));
+}
+
+#[test]
+fn paths_that_start_with_a_gpu_name_the_machine() {
+    let names = ["rtx5090-first/day/out", "gfx1151-second-try/night/out", "gfx1151-x/day/out", "other/day/out"];
+    assert_eq!(pattern(&init(&project(&names))), "{machine:gfx1151|rtx5090}-*/**");
 }
 
 #[test]
@@ -124,7 +141,7 @@ fn existing_settings_are_neither_overwritten_nor_cut_off() {
     for folder in ["results", "results/x"] {
         project.run(&["init", folder]).exits(2).says("results/speedmatrix.toml: these results have settings already");
     }
-    assert!(project.run(&["init", "--print"]).exits(0).stdout.contains("[[study]]"));
+    assert!(project.run(&["init", "--print"]).exits(0).stdout.contains("[site]"));
     assert_eq!(
         (project.read("results/speedmatrix.toml").as_str(), project.files("results").len()),
         ("tags = 'mine'", 3)
@@ -138,20 +155,4 @@ fn without_results_nothing_is_written() {
     project.write("results/README.md", "Soon.").run(&["init"]).exits(2).says("no speed test found");
     project.run(&["init", "results/README.md"]).exits(2).says("name the folder");
     assert_eq!(project.files("results").len(), 1);
-}
-
-#[test]
-fn loads_of_both_kinds_share_one_axis() {
-    let project = Project::new();
-    for (name, total) in [("base", 100.0), ("tuned", 120.0)] {
-        let mut lines = vec![served(1024, 1, total), served(1024, 4, 2.0 * total)];
-        for rate in [0.5, 1.5] {
-            let mut line = served(1024, 4, total + rate);
-            (line["request_rate"], line["max_concurrency"]) = (rate.into(), serde_json::Value::Null);
-            lines.push(line);
-        }
-        project.write(&format!("results/{name}.json"), serde_json::Value::from(lines).to_string());
-    }
-    init(&project);
-    assert_eq!(project.run(&["study", "results", "--name", "Variant", "--format", "csv"]).exits(0).rows().len(), 8);
 }

@@ -10,6 +10,7 @@ mod finding;
 mod formats;
 #[cfg(unix)]
 mod guide;
+mod identity;
 mod init;
 mod mapped;
 mod page;

@@ -79,7 +79,9 @@ pub fn of_machines(runs: &[Sample]) -> GuessedPatterns {
         let (mark, has_folder) = (&file[end..=end], file.contains('/'));
         endings.insert(if mark == "/" { "/**".into() } else { format!("{mark}*{}", if has_folder { "/**" } else { "" }) });
     }
-    endings.retain(|_| runs.iter().all(|run| run.setup.text(key::MACHINE).is_none()));
+    let is_named = |run: &&Sample| run.files.iter().any(|file| machines.iter().any(|name| file.starts_with(name)));
+    let are_most_named = 2 * runs.iter().filter(is_named).count() > runs.len();
+    endings.retain(|_| are_most_named && runs.iter().all(|run| run.setup.text(key::MACHINE).is_none()));
     let machine = choice(key::MACHINE.0.key, &Vec::from_iter(machines));
     GuessedPatterns::of(endings.into_iter().map(|ending: String| format!("{machine}{ending}")).collect(), runs)
 }

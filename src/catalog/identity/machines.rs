@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::spelling::Spellings;
 use crate::model::engine::{GpuName, cpu_name};
-use crate::model::{Setup, Text, key};
+use crate::model::{ModelName, Setup, Text, key};
 
 pub struct Machines {
     spellings: Spellings,
@@ -53,5 +53,13 @@ fn spread_over(setup: &Setup) -> Option<u32> {
 pub fn name_machine(setup: &mut Setup) {
     let (gpu, cpu) = (setup.get(key::GPU), setup.text(key::CPU).and_then(|cpu| Text::line(&cpu_name(cpu))));
     let is_cpu_only = setup.text(key::HARDWARE_TYPE).is_some_and(|kind| kind.eq_ignore_ascii_case("CPU"));
-    setup.derive(key::MACHINE, if is_cpu_only { cpu } else { gpu.or(cpu) });
+    let name = if is_cpu_only { cpu } else { gpu.or(cpu).or_else(|| in_front_of_model(setup)) };
+    setup.derive(key::MACHINE, name);
+}
+
+/// A proxy for several machines calls a model `rtx5090:Qwen3-8B`.
+fn in_front_of_model(setup: &Setup) -> Option<Text> {
+    let name = setup.recorded(key::MODEL).or(setup.recorded(key::SERVED_MODEL))?;
+    let (server, _) = name.split_once(':').filter(|(server, _)| !ModelName::of(name).short.starts_with(server))?;
+    GpuName::of(server).maker().and(Text::line(server))
 }

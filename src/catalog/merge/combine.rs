@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::rows;
-use crate::formats::{Part, Sizes};
-use crate::model::{Detail, Measurement, Run, Setup, Text};
+use crate::formats::{Part, Signature, Sizes};
+use crate::model::{Measurement, Run, Setup, Text};
 
 /// The run, and what all its parts record alike.
-pub fn combine(mut parts: Vec<Part>) -> (Run, Vec<Detail>) {
+pub fn combine(mut parts: Vec<Part>) -> (Run, Signature) {
     let sweeps = parts.iter().all(|part| part.sweeps);
     let (mut sizes, mut sizes_agree) = (Sizes::default(), true);
     for part in &parts {
@@ -16,7 +16,7 @@ pub fn combine(mut parts: Vec<Part>) -> (Run, Vec<Detail>) {
     }
     let is_alone = parts.len() == 1;
     let (mut run, setup) = match parts.pop_if(|_| is_alone) {
-        Some(part) => (part.run, part.setup),
+        Some(part) => (part.run, part.signature),
         None => merge(parts, sizes_agree),
     };
     let unstated: Vec<_> = sizes.method_options().filter(|size| run.setup.param(size.key()).is_none()).collect();
@@ -27,7 +27,7 @@ pub fn combine(mut parts: Vec<Part>) -> (Run, Vec<Detail>) {
     (run, setup)
 }
 
-fn merge(mut parts: Vec<Part>, sizes_agree: bool) -> (Run, Vec<Detail>) {
+fn merge(mut parts: Vec<Part>, sizes_agree: bool) -> (Run, Signature) {
     let measurements = without_copies(parts.iter_mut().map(|part| std::mem::take(&mut part.run.measurements)));
     let runs = || parts.iter().map(|part| &part.run);
     let mut run = Run {
@@ -48,10 +48,10 @@ fn merge(mut parts: Vec<Part>, sizes_agree: bool) -> (Run, Vec<Detail>) {
     {
         run.caveats.push(Text::new(&format!("The cells were measured from {} to {}.", first.day(), last.day())));
     }
-    let setup = shared(parts.iter().map(|part| &part.setup));
-    let differing = parts.iter().flat_map(|part| &part.setup).filter(|fact| !setup.contains(fact));
+    let setup = shared(parts.iter().map(|part| &part.signature));
+    let differing = parts.iter().flat_map(|part| &part.signature.entries).filter(|entry| !setup.entries.contains(entry));
     let sizes = (!sizes_agree).then(|| Text::new("test sizes"));
-    let differing = join(&distinct(differing.map(|fact| &fact.name).chain(&sizes)), ", ");
+    let differing = join(&distinct(differing.map(|(name, _)| name).chain(&sizes)), ", ");
     if !differing.is_empty() {
         run.caveats.push(Text::new(&format!("Merged on request from files that differ in: {differing}.")));
     }
@@ -77,10 +77,10 @@ fn agreed<'a, T: PartialEq + Clone + 'a>(mut values: impl Iterator<Item = &'a T>
     values.all(|value| value == first).then(|| first.clone())
 }
 
-fn shared<'a>(mut lists: impl Iterator<Item = &'a Vec<Detail>>) -> Vec<Detail> {
-    let mut shared = lists.next().cloned().unwrap_or_default();
-    for list in lists {
-        shared.retain(|fact| list.contains(fact));
+fn shared<'a>(mut signatures: impl Iterator<Item = &'a Signature>) -> Signature {
+    let mut shared = signatures.next().cloned().unwrap_or_default();
+    for signature in signatures {
+        shared.entries.retain(|entry| signature.entries.contains(entry));
     }
     shared
 }

@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use super::piece::Piece;
 use super::rows;
 use super::stem::Stem;
-use crate::model::{Detail, Group, Load, Tokens};
+use crate::formats::Signature;
+use crate::model::{Group, Load, Tokens};
 
 /// The pieces that have figures: first by everything that a failed piece can still match, then by their full setup.
-type Sweeps<'a> = BTreeMap<String, BTreeMap<&'a [Detail], Vec<&'a Piece<'a>>>>;
+type Sweeps<'a> = BTreeMap<String, BTreeMap<&'a Signature, Vec<&'a Piece<'a>>>>;
 
 pub(super) fn adopt(pieces: &mut [Piece]) {
     let (failed, sound): (Vec<_>, Vec<_>) = pieces.iter_mut().partition(|piece| !piece.has_figures());
@@ -18,13 +19,13 @@ pub(super) fn adopt(pieces: &mut [Piece]) {
     }
     let mut sweeps = Sweeps::new();
     for piece in &sound {
-        sweeps.entry(piece.key_without_setup(&piece.stem)).or_default().entry(&piece.setup).or_default().push(piece);
+        sweeps.entry(piece.key_without_setup(&piece.stem)).or_default().entry(&piece.signature).or_default().push(piece);
     }
     for piece in failed.into_iter().filter(|piece| piece.merges() && piece.part.sweeps && piece.part.stopped.is_none())
     {
         let Some((stem, sweep @ [first, ..])) = home(piece, &sweeps) else { continue };
-        piece.setup.clone_from(&first.setup);
-        piece.part.setup.clone_from(&first.part.setup);
+        piece.signature.clone_from(&first.signature);
+        piece.part.signature.clone_from(&first.part.signature);
         let options = [Group::Engine, Group::Method].into_iter().flat_map(|group| first.part.run.setup.options(group));
         piece.part.run.setup.extend(options.cloned());
         for measurement in &mut piece.part.run.measurements {
@@ -39,7 +40,7 @@ pub(super) fn adopt(pieces: &mut [Piece]) {
 fn home<'a>(piece: &Piece, sweeps: &'a Sweeps) -> Option<(Stem, &'a [&'a Piece<'a>])> {
     let fitting = |stem: Stem| {
         let setups = sweeps.get(&piece.key_without_setup(&stem))?.iter();
-        let mut fitting = setups.filter(|(setup, _)| piece.setup.iter().all(|fact| setup.contains(fact)));
+        let mut fitting = setups.filter(|(setup, _)| piece.signature.entries.iter().all(|entry| setup.entries.contains(entry)));
         let (_, sweep) = fitting.next().filter(|_| fitting.next().is_none())?;
         Some((stem, sweep.as_slice()))
     };

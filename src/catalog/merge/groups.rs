@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::piece::Piece;
 use super::{failed, stopped};
 use crate::formats::{OUTPUT_TOKENS, Sizes};
-use crate::model::{Detail, Load};
+use crate::model::{Load, Text};
 
 /// How far apart the usual output lengths of two halves of one sweep may be.
 const OUTPUT_SPREAD: f64 = 1.15;
@@ -37,7 +37,7 @@ fn split_by_sizes(group: Vec<Piece>) -> Vec<Vec<Piece>> {
             }
             None => {
                 if !runs.is_empty() {
-                    piece.add_sizes_to_identity();
+                    piece.claim.add(&piece.part.sizes.signature());
                 }
                 runs.push((piece.part.sizes.clone(), vec![(place, piece)]));
             }
@@ -66,19 +66,17 @@ impl Step<'_, '_> {
 /// A setup holds the mean output length, rounded to a step. The cells of one sweep may round to two neighbouring
 /// steps, and this gives them the same one.
 fn join_near_outputs(pieces: &mut [Piece]) {
-    let is_output = |fact: &Detail| fact.name.as_str() == OUTPUT_TOKENS;
-    let mut sweeps = BTreeMap::<_, BTreeMap<Detail, Step>>::new();
+    let mut sweeps = BTreeMap::<_, BTreeMap<Text, Step>>::new();
     for piece in pieces.iter_mut().filter(|piece| piece.part.sizes.usual_output().is_some()) {
-        let Some(output) = piece.setup.iter().find(|fact| is_output(fact)).cloned() else { continue };
-        let (key, mut rest) = piece.key();
-        rest.retain(|fact| !is_output(fact));
-        let step = sweeps.entry((key, rest)).or_default().entry(output).or_default();
+        let Some(output) = piece.signature.get(OUTPUT_TOKENS).cloned() else { continue };
+        let (key, signature) = piece.key();
+        let step = sweeps.entry((key, signature.without(OUTPUT_TOKENS))).or_default().entry(output).or_default();
         step.sizes.add(&piece.part.sizes);
         step.loads.extend(piece.part.run.measurements.iter().map(|measurement| measurement.load));
         step.pieces.push(piece);
     }
     for steps in sweeps.into_values() {
-        let mut unjoined = Vec::<(Detail, Step)>::new();
+        let mut unjoined = Vec::<(Text, Step)>::new();
         for (output, step) in steps {
             let Some(near) = unjoined.iter().position(|(_, other)| step.is_near(other)) else {
                 unjoined.push((output, step));
@@ -87,8 +85,8 @@ fn join_near_outputs(pieces: &mut [Piece]) {
             // Only pairs, so that no chain of steps joins lengths that are far apart.
             let (output, _) = unjoined.remove(near);
             for piece in step.pieces {
-                let facts = piece.setup.iter_mut().chain(&mut piece.part.setup);
-                facts.filter(|fact| is_output(fact)).for_each(|fact| fact.clone_from(&output));
+                piece.signature.replace(OUTPUT_TOKENS, &output);
+                piece.part.signature.replace(OUTPUT_TOKENS, &output);
             }
         }
     }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::merged::Merged;
-use crate::model::{Detail, Group, Param, Text};
+use crate::formats::Signature;
+use crate::model::{Group, Param, Text};
 
 /// More would not fit a label.
 const MOST: usize = 3;
@@ -18,13 +19,13 @@ pub(super) fn show_differences(runs: &mut [Merged]) {
         alike.entry((run.entry.folder(), run.entry.draft, params)).or_default().push(run);
     }
     for ((folder, ..), runs) in alike.iter().filter(|((_, is_draft, _), runs)| !is_draft && runs.len() > 1) {
-        let setups = Vec::from_iter(runs.iter().map(|run| run.setup.as_slice()));
+        let setups = Vec::from_iter(runs.iter().map(|run| &run.signature));
         shown.entry(folder).or_default().extend(telling_names(&setups));
     }
     let hidden = |run: &Merged| {
         let names = shown.get(run.entry.folder());
-        let details = run.setup.iter().filter(|detail| names.is_some_and(|names| names.contains(&detail.name)));
-        let params = details.filter_map(|detail| Param::option(Group::Engine, &detail.name, &detail.value));
+        let entries = run.signature.entries.iter().filter(|(name, _)| names.is_some_and(|names| names.contains(name)));
+        let params = entries.filter_map(|(name, value)| Param::option(Group::Engine, name, value));
         params.filter(|param| run.entry.run.setup.param(param.key()).is_none()).collect::<Vec<_>>()
     };
     let hidden: Vec<_> = runs.iter().map(hidden).collect();
@@ -32,23 +33,17 @@ pub(super) fn show_differences(runs: &mut [Merged]) {
 }
 
 /// Takes the names in their order, for as long as each tells more setups apart.
-fn telling_names<'a>(setups: &[&'a [Detail]]) -> Vec<&'a Text> {
+fn telling_names<'a>(signatures: &[&'a Signature]) -> Vec<&'a Text> {
     // Pages show these under other names.
     let is_shown = |name: &Text| name.starts_with("model_") || name.starts_with(char::is_uppercase);
-    let (mut names, mut tried, mut kinds) = (Vec::new(), BTreeSet::new(), 1);
-    for name in setups
-        .iter()
-        .copied()
-        .flatten()
-        .map(|detail| &detail.name)
-        .filter(|name| !is_shown(name) && tried.insert(*name))
-    {
-        if kinds == setups.len() || names.len() == MOST {
+    let (mut names, mut tried, mut kinds) = (Vec::<&Text>::new(), BTreeSet::new(), 1);
+    let all = signatures.iter().flat_map(|signature| &signature.entries).map(|(name, _)| name);
+    for name in all.filter(|name| !is_shown(name) && tried.insert(*name)) {
+        if kinds == signatures.len() || names.len() == MOST {
             break;
         }
-        let value = |setup: &'a [Detail], name: &Text| setup.iter().find(|own| own.name == *name).map(|own| &own.value);
-        let values = |setup: &&'a [Detail]| Vec::from_iter(names.iter().chain([&name]).map(|name| value(setup, name)));
-        let now = BTreeSet::from_iter(setups.iter().map(values)).len();
+        let values = |own: &&'a Signature| Vec::from_iter(names.iter().chain([&name]).map(|name| own.get(name)));
+        let now = BTreeSet::from_iter(signatures.iter().map(values)).len();
         if now > kinds {
             kinds = now;
             names.push(name);

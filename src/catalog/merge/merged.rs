@@ -8,7 +8,8 @@ use super::piece::Piece;
 use crate::catalog::entry::Entry;
 use crate::catalog::file::ResultFile;
 use crate::catalog::{names, notes};
-use crate::model::{Detail, ModelName, Text};
+use crate::formats::Signature;
+use crate::model::{ModelName, Text};
 
 pub struct Merged<'a> {
     /// Until addresses are assigned, it has the slug of its oldest piece.
@@ -20,8 +21,8 @@ pub struct Merged<'a> {
     pub wanted_slug: Option<String>,
     /// The slugs that it would have if another of its pieces were the oldest.
     pub other_slugs: Vec<String>,
-    /// The facts that all its files record alike.
-    pub(super) setup: Vec<Detail>,
+    /// What all its files record alike.
+    pub(super) signature: Signature,
 }
 
 impl<'a> Merged<'a> {
@@ -37,7 +38,7 @@ impl<'a> Merged<'a> {
         let first_file = pieces.first()?.file;
         let oldest = pieces.iter().min_by_key(|piece| piece.seniority())?.clone();
         let is_later = slug.is_none();
-        let (stem, slug) = (oldest.stem.path.clone(), slug.unwrap_or_else(|| oldest.slug_of_later_run()));
+        let (stem, slug) = (oldest.stem.path.clone(), slug.unwrap_or_else(|| oldest.claim.later_slug(oldest.file, &oldest.stem, oldest.part.run.date)));
         let mut files: Vec<&ResultFile> = pieces.iter().map(|piece| piece.file).collect();
         files.dedup_by_key(|file| &file.path);
         let mut other_slugs: Vec<String> =
@@ -46,10 +47,10 @@ impl<'a> Merged<'a> {
         let wanted_slug = pieces.iter().find_map(|piece| {
             let wanted = piece.file.settings.slug.as_ref()?;
             (piece.is_first_of_file || !is_later)
-                .then(|| if piece.is_first_of_file { wanted.clone() } else { piece.fingerprinted(wanted) })
+                .then(|| if piece.is_first_of_file { wanted.clone() } else { piece.claim.fingerprinted(wanted) })
         });
         let pictures = pieces.iter_mut().flat_map(|piece| std::mem::take(&mut piece.pictures)).collect();
-        let (run, setup) = combine(pieces.into_iter().map(|piece| piece.part).collect());
+        let (run, signature) = combine(pieces.into_iter().map(|piece| piece.part).collect());
         let mut entry = oldest.entry(slug, &files, run, notes::unambiguous(pictures));
         if files.len() > 1 {
             entry.name = names::public(if stem.is_empty() { "sweep" } else { &stem });
@@ -60,7 +61,7 @@ impl<'a> Merged<'a> {
         {
             entry.name = Text::new(&format!("{} {}", entry.name, date.day()));
         }
-        Some(Self { entry, files, first_file, wanted_slug, other_slugs, setup })
+        Some(Self { entry, files, first_file, wanted_slug, other_slugs, signature })
     }
 
     pub fn is_printed(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Cells spread over files become runs. A wrong merge invents a number, so whatever is in doubt stays apart.
 
+mod claim;
 mod combine;
 mod days;
 mod failed;

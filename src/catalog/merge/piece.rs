@@ -1,20 +1,20 @@
 //! One setup of one file, and what it must share with another to be the same run.
 
-use xxhash_rust::xxh3::xxh3_64;
+use std::hash::BuildHasher;
 
+use super::claim::Claim;
 use super::combine::combine;
 use super::stem::{self, Stem};
 use crate::catalog::entry::{Entry, Provenance};
 use crate::catalog::file::ResultFile;
-use crate::catalog::names::{self, without_extension};
+use crate::catalog::names::without_extension;
 use crate::catalog::notes::Picture;
 use crate::catalog::settings::Merge;
-use crate::catalog::slug;
 use crate::catalog::source::Source;
-use crate::formats::{OUTPUT_TOKENS, Part};
-use crate::model::{Date, Detail, Measurement, ModelName, Run, Setup, Text, key};
+use crate::formats::{OUTPUT_TOKENS, Part, Signature};
+use crate::model::{Date, Measurement, ModelName, Run, Setup, Text, key};
 
-/// The facts of a setup that the user worded.
+/// The entries of a signature that the user worded.
 const LABELS: [&str; 2] = ["Label", "Tag"];
 
 #[derive(Clone)]
@@ -27,15 +27,9 @@ pub struct Piece<'a> {
     pub(super) source: Source,
     place_in_file: usize,
     pub(super) is_alone_in_file: bool,
-    /// The way it merges, and the tool, model, GPU, engine and private setup that its file records.
-    origin: String,
-    /// The rest of the recorded setup, sorted.
-    pub(super) setup: Vec<Detail>,
-    /// The text from which a slug's fingerprint is made. It holds nothing from other files or from settings,
-    /// so that neither a new file nor a correction moves an address.
-    identity: String,
-    /// Whether the file's name says nothing of a cell, so that the run can have the address of a lone file.
-    keeps_path_slug: bool,
+    /// What another must record to be the same run, sorted.
+    pub(super) signature: Signature,
+    pub(super) claim: Claim,
     pub(super) is_first_of_file: bool,
     /// Whether the `merge` setting overrides what its file records.
     pub(super) is_forced: bool,
@@ -60,12 +54,8 @@ impl<'a> Piece<'a> {
 
         // `merge` overrides what sets files apart, but the setups within one file were varied on purpose.
         let is_forced = is_asked && count == 1;
-        let (mut setup, private) = if is_forced { (Vec::new(), 0) } else { (part.setup.clone(), part.private_setup) };
-        setup.sort_unstable();
-        let facts = [key::TOOL, key::MODEL, key::GPU, key::ENGINE];
-        let facts = facts.map(|fact| part.run.setup.text(fact).map_or("", Text::as_str)).join("\n");
-        let origin = format!("{way}\n{facts}\n{private}");
-        let identity = setup.iter().fold(format!("{}\n{origin}", stem.path), with_fact);
+        let signature = if is_forced { Signature::default() } else { part.signature.sorted() };
+        let claim = Claim::new(way, &stem, &part.run, &signature, index == 0);
 
         if count == 1 {
             take_quantization_from_path(&mut part.run, &file.relative);
@@ -73,8 +63,6 @@ impl<'a> Piece<'a> {
         file.correct(&mut part.run);
         // No output holds them, and every run is in memory at once.
         part.run.measurements.iter_mut().for_each(|measurement| measurement.records = None);
-        let is_first_of_file = index == 0;
-        let keeps_path_slug = is_first_of_file && !stem.names_cell;
         let mut piece = Self {
             source: Source::default(),
             place_in_file: index,
@@ -83,11 +71,9 @@ impl<'a> Piece<'a> {
             part,
             pictures,
             stem,
-            origin,
-            setup,
-            identity,
-            keeps_path_slug,
-            is_first_of_file,
+            signature,
+            claim,
+            is_first_of_file: index == 0,
             is_forced,
             merges,
         };
@@ -117,14 +103,16 @@ impl<'a> Piece<'a> {
         self.file.correct(&mut self.part.run);
         self.read_source();
         if self.file.settings.merge.is_none() {
-            self.stem = Stem::of_file(&self.file.relative, &self.part.run);
+            // Without its setup, which settings may have changed, so that they do not move its address.
+            let cells = Run { measurements: self.part.run.measurements.clone(), ..Run::default() };
+            self.stem = Stem::of_file(&self.file.relative, &cells);
         }
     }
 
     /// Makes a log without figures a part of another piece's run.
     pub(super) fn join(&mut self, other: &Self) {
-        (self.origin, self.setup, self.identity) = (other.origin.clone(), other.setup.clone(), other.identity.clone());
-        (self.part.setup, self.part.run.setup) = (other.part.setup.clone(), other.part.run.setup.clone());
+        (self.claim, self.signature) = (other.claim.clone(), other.signature.clone());
+        (self.part.signature, self.part.run.setup) = (other.part.signature.clone(), other.part.run.setup.clone());
         self.part.sizes = Default::default();
     }
 
@@ -139,13 +127,6 @@ impl<'a> Piece<'a> {
 
     pub(super) fn is_asked_to_merge(&self) -> bool {
         matches!(self.file.settings.merge, Some(Merge::Folder | Merge::Named(_)))
-    }
-
-    /// The slug of a run that starts with this piece, and repeats the test of an older run.
-    pub(super) fn slug_of_later_run(&self) -> String {
-        let (day, stem) = (self.part.run.date.map(Date::day).unwrap_or_default(), names::public(&self.stem.path));
-        let identity = format!("{}\n{day}\n{}", self.identity, self.file.relative);
-        slug::with_fingerprint(&format!("{stem}-{day}"), &identity)
     }
 
     /// Gives the run its source. If files merge on request, that is what their paths share.
@@ -174,51 +155,33 @@ impl<'a> Piece<'a> {
         self.merges
     }
 
-    /// For when another run has the same stem and setup.
-    pub(super) fn add_sizes_to_identity(&mut self) {
-        self.identity =
-            self.part.sizes.facts().fold(std::mem::take(&mut self.identity), |all, fact| with_fact(all, &fact));
-    }
-
-    pub(super) fn fingerprinted(&self, name: &str) -> String {
-        slug::with_fingerprint(name, &self.identity)
-    }
-
     /// The slug that its run gets if this is the oldest piece.
     pub(super) fn slug(&self) -> String {
-        if self.keeps_path_slug {
-            self.file.path_slug.clone()
-        } else {
-            self.fingerprinted(&names::public(&self.stem.path))
-        }
+        self.claim.slug(self.file, &self.stem)
     }
 
     /// Sorts the oldest piece first. That one gives its run a slug, so cells measured later do not move it.
     pub(super) fn seniority(&self) -> (bool, bool, Option<Date>, bool, bool) {
         let is_empty_log = self.part.stopped.is_some() && !self.has_figures();
-        (self.file.is_printed, is_empty_log, self.part.started, !self.has_figures(), !self.keeps_path_slug)
+        (self.file.is_printed, is_empty_log, self.part.started, !self.has_figures(), !self.claim.keeps_path_slug)
     }
 
     /// Pieces with equal keys are one run, if their sizes agree.
-    pub(super) fn key(&self) -> (String, Vec<Detail>) {
-        (self.key_without_setup(&self.stem), self.setup.clone())
+    pub(super) fn key(&self) -> (String, Signature) {
+        (self.key_without_setup(&self.stem), self.signature.clone())
     }
 
     pub(super) fn key_without_setup(&self, stem: &Stem) -> String {
         // A printed table could regroup a sweep of JSON files and so move it. It joins one only on request.
         let stays_apart = self.file.is_printed && !self.is_forced;
-        format!("{}\n{}\n{stays_apart}{}", stem.path, self.origin, self.file.stated_setup())
+        format!("{}\n{}\n{stays_apart}{}", stem.path, self.claim.origin, self.file.stated_setup())
     }
 
     /// See [`Provenance::unshown`]. A mean output length differs by chance, so it is left out.
     fn unshown(&self) -> u64 {
-        let private = match self.file.settings.merge {
-            Some(Merge::Never) => xxh3_64(self.file.relative.as_bytes()) ^ self.part.private_setup,
-            _ if self.is_forced => 0,
-            _ => self.part.private_setup,
-        };
-        let facts = self.setup.iter().filter(|fact| fact.name.as_str() != OUTPUT_TOKENS);
-        xxh3_64(facts.fold(private.to_string(), with_fact).as_bytes())
+        let is_kept_apart = self.file.settings.merge == Some(Merge::Never);
+        let recorded = (self.signature.clone().without(OUTPUT_TOKENS), is_kept_apart.then_some(&self.file.relative));
+        foldhash::quality::FixedState::default().hash_one(recorded)
     }
 
     pub(super) fn has_figures(&self) -> bool {
@@ -248,13 +211,8 @@ fn take_quantization_from_path(run: &mut Run, path: &str) {
     run.setup.set(key::QUANTIZATION, named.filter(is_finer).map(|name| Text::new(&name)));
 }
 
-fn take_cell_out_of_labels(Part { run, setup, .. }: &mut Part) {
-    setup.retain_mut(|fact| {
-        !LABELS.contains(&fact.name.as_str())
-            || Text::line(&stem::of_label(&fact.value, run)).map(|rest| fact.value = rest).is_some()
+fn take_cell_out_of_labels(Part { run, signature, .. }: &mut Part) {
+    signature.entries.retain_mut(|(name, value)| {
+        !LABELS.contains(&name.as_str()) || Text::line(&stem::of_label(value, run)).map(|rest| *value = rest).is_some()
     });
-}
-
-fn with_fact(identity: String, fact: &Detail) -> String {
-    format!("{identity}\n{}={}", fact.name, fact.value)
 }

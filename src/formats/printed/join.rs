@@ -6,8 +6,8 @@ use super::outline::{Section, is_common};
 use super::table::{Joins, Table};
 use crate::formats::limits::{MAX_SETUPS, check_limits};
 use crate::formats::part::{Part, by_setup};
-use crate::formats::{ReadError, Sizes};
-use crate::model::{Detail, Load, Measurement, Param, Phase, Text, Tokens, key};
+use crate::formats::{ReadError, Signature, Sizes};
+use crate::model::{Load, Measurement, Param, Phase, Text, Tokens, key};
 
 /// The parameter that holds what tells the runs of one file apart.
 const SECTION: &str = "section";
@@ -98,10 +98,8 @@ fn groups(tables: Vec<Table>, warnings: &mut Vec<String>) -> Result<Vec<Group>, 
 }
 
 /// What the table itself says that sets a run apart.
-fn setup(part: &Part) -> (Vec<Detail>, u64, Option<Text>) {
-    let mut facts = part.setup.clone();
-    facts.sort_unstable();
-    (facts, part.private_setup, model(part).cloned())
+fn setup(part: &Part) -> (Signature, Option<Text>) {
+    (part.signature.sorted(), model(part).cloned())
 }
 
 fn model(part: &Part) -> Option<&Text> {
@@ -151,7 +149,7 @@ fn names(runs: &[(Part, Section)]) -> Vec<Name> {
             // Lengths tell runs apart by themselves, unless they would fit one matrix.
             let is_alike = |other: &&usize| {
                 let (other, its_section) = &runs[**other];
-                other.sizes.facts().eq(part.sizes.facts())
+                other.sizes.signature() == part.sizes.signature()
                     || (its_section.serial != section.serial && other.sizes.agree_with(&part.sizes))
             };
             if places.iter().filter(is_alike).nth(1).is_some() {
@@ -167,7 +165,7 @@ fn names(runs: &[(Part, Section)]) -> Vec<Name> {
 fn apply(part: &mut Part, section: &Section, Name { mut titles, number }: Name, is_only_one: bool) {
     // A run's address is drawn from its facts, so they must not change when the file gains a table.
     let number = (number > 1).then(|| Text::new(&format!("table {number}")));
-    part.setup.splice(0..0, Detail::new("Section", &joined(section.titles().chain(&number))));
+    part.signature.add("Section", &joined(section.titles().chain(&number)));
     part.run.setup.extend(Param::stated(SECTION, &joined(titles.iter())).ok());
     if model(part).is_none() && part.run.title.is_none() {
         part.run.title = section.headings.last().cloned();

@@ -10,7 +10,6 @@ use std::sync::Arc;
 pub use columns::is_header;
 use columns::{Column, Holds};
 use serde_json::{Value, json};
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::formats::dates::Dates;
 use crate::formats::part::Part;
@@ -20,7 +19,8 @@ use crate::formats::printed::numbers::{Custom, Digits};
 use crate::formats::printed::table::{Printout, Rows, Skipped};
 use crate::formats::printed::unknown::{ASIDES, merged_cell, merged_cell_reason, sets_apart};
 use crate::formats::unknown::{Field, classify};
-use crate::model::{Date, Detail, Param, Phase, Text, key};
+use crate::formats::signature::Signature;
+use crate::model::{Date, Param, Phase, Text, key};
 
 /// A row that holds a measurement.
 struct Entry<'a> {
@@ -172,8 +172,7 @@ struct Description {
     title: Option<Text>,
     date: Option<Date>,
     params: Vec<Param>,
-    facts: Vec<Detail>,
-    private: u64,
+    signature: Signature,
 }
 
 fn describe(
@@ -194,13 +193,13 @@ fn describe(
             (Holds::Words, "run") => description.name = Text::line(cell),
             (Holds::Words, _) => description.title = Text::line(cell),
             (Holds::Unknown | Holds::Nothing, _) if !matches!(classify(key, cell), Field::Public) => {
-                description.private = description.private.wrapping_add(xxh3_64(cell.as_bytes()));
+                description.signature.add_private(cell);
                 continue;
             }
             (Holds::Unknown, _) => description.params.extend(Param::stated(key, cell).ok()),
             _ => description.params.push(Param::stated(key, cell).map_err(|expected| wrong(first, key, expected))?),
         }
-        description.facts.extend(Detail::new(key, cell));
+        description.signature.add(key, cell);
     }
     for row in run.iter().map(|entry| entry.row).filter(|row| !row.cell(dated).is_empty()) {
         let date = dates
@@ -217,6 +216,6 @@ impl Description {
         let name = self.name.clone().filter(|_| part.run.setup.text(key::MODEL).is_none());
         part.run.title = self.title.clone().or(name);
         (part.run.date, part.started) = (self.date, self.date);
-        (part.setup, part.private_setup) = (self.facts.clone(), self.private);
+        part.signature.clone_from(&self.signature);
     }
 }
