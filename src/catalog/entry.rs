@@ -12,7 +12,7 @@ use crate::model::{Run, Text, key};
 #[derive(Clone)]
 pub struct Entry {
     pub slug: String,
-    /// The short name that people know the run by: its path without the extension, or its sweep's.
+    /// The short name that people know the run by: its path without the extension, or its run's.
     /// No two runs have both the same name and the same variant.
     pub name: Text,
     /// The names by which a `[[compare]]` may list the run: its slug and its files, with and without extension.

@@ -18,7 +18,9 @@ pub fn hide_private(part: &mut Part) {
     let hidden: Vec<Param> = hidden.collect();
     part.run.setup.extend(hidden);
 
-    let hide = |(name, value): &mut (Text, Text)| value.as_recorded(&key::of_name(name)).map(|hidden| std::mem::replace(value, hidden));
+    let hide = |(name, value): &mut (Text, Text)| {
+        value.as_recorded(&key::of_name(name)).map(|hidden| std::mem::replace(value, hidden))
+    };
     let private: Vec<Text> = part.signature.entries.iter_mut().filter_map(hide).collect();
     private.iter().for_each(|value| part.signature.add_private(value));
     let run = &mut part.run;

@@ -78,7 +78,12 @@ fn own_names(run: &Run) -> Vec<(Vec<String>, bool)> {
     let models = [key::MODEL, key::SERVED_MODEL, key::BASE_MODEL].into_iter().filter_map(|key| run.setup.text(key));
     // The start of an architecture's name may be all that tells two models apart.
     let spellings = |name: &Text| {
-        [ModelName::of(name).base.as_str(), &ModelName::of(name).short, if name.contains('/') { name.as_str() } else { "" }].map(|own| (split(own), !ModelName::is_architecture(name)))
+        [
+            ModelName::of(name).base.as_str(),
+            &ModelName::of(name).short,
+            if name.contains('/') { name.as_str() } else { "" },
+        ]
+        .map(|own| (split(own), !ModelName::is_architecture(name)))
     };
     let models = models.flat_map(spellings);
     let versions = run.setup.iter().filter(|param| param.role() == Role::Version || param.key() == key::MACHINE.0.key);

@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::finding::{Finding, Kind};
 use crate::catalog::{Catalog, Entry};
-use crate::model::{Run, Status, human, key};
+use crate::model::{Failure, Run, Status, human, key};
 
 /// The files of the run, and what is wrong with it. A draft is not published, so nothing is asked of it.
-pub fn check(catalog: &Catalog, mut entry: Entry) -> (Vec<PathBuf>, Vec<Finding>) {
+pub fn check(catalog: &Catalog, entry: Entry) -> (Vec<PathBuf>, Vec<Finding>) {
     // A run's `sources` are redacted, but its aliases hold the real paths.
     let paths = entry.aliases.iter().map(|alias| catalog.root.join(alias));
     let files: Vec<PathBuf> = paths.filter(|path| entry.run.sources.contains(&catalog.source_name(path))).collect();
     let Some(file) = files.first().filter(|_| !entry.draft) else { return Default::default() };
-    entry.run.setup.add_launch_flags();
 
     let run = &entry.run;
     let name = run.variant.as_ref().map_or("the run".into(), |variant| format!("the run \"{variant}\""));
@@ -28,7 +27,9 @@ fn no_valid_cell(run: &Run, name: &str) -> Option<String> {
     let is_found = |status: &Status| run.measurements.iter().any(|cell| cell.outcome.status() == *status);
     let statuses: Vec<&str> =
         Status::ALL.iter().filter(|status| is_found(status)).map(|status| status.label()).collect();
-    (!is_found(&Status::Valid))
+    // That a model does not fit is a result.
+    let is_known_to_fail = run.measurements.iter().all(|cell| Failure::of(&cell.outcome).is_some());
+    (!is_found(&Status::Valid) && !is_known_to_fail)
         .then(|| format!("{name} has no valid cell, only {}. Measure it again, or remove it", human::list(&statuses)))
 }
 

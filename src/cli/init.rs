@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use super::{Finish, output};
 use crate::analysis::study::{Plan, Study, findings};
 use crate::catalog::guess::{Alike, Captured, Guess};
-use crate::catalog::{Catalog, Entry, FOLDER_FILE, Severity};
+use crate::catalog::{Catalog, Entry, FOLDER_FILE, Severity, Survey, Unmapped};
 use crate::disk;
 use crate::model::{human, key};
 use crate::render::Subject;
@@ -39,17 +39,19 @@ pub fn run(Args { results, print }: Args) -> anyhow::Result<Finish> {
         bail!("{}: these results have settings already. Add --print to see what init would write", existing.display());
     }
     // The settings are published, so they must not name a draft.
-    let (runs, problems) = Catalog::open(&results)?.visit(|entry| (!entry.draft).then_some(entry));
+    let Survey { answers: runs, problems, unmapped, .. } =
+        Catalog::open(&results)?.survey(|entry| (!entry.draft).then_some(entry));
     let runs: Vec<Entry> = runs.into_iter().flatten().collect();
     output::problems(&problems);
     ensure!(
-        !runs.is_empty(),
+        !runs.is_empty() || !unmapped.is_empty(),
         "{folder}: no speed test found; put result files there, or measure a server with `speedmatrix run`"
     );
 
     let guess = Guess::of(&results, runs);
     let (gap, path) = (missing_hardware(&guess.runs), results.join(FOLDER_FILE));
-    let text = settings(&guess, gap.as_deref())?;
+    let mut text = settings(&guess, gap.as_deref())?;
+    text.extend(unmapped.iter().map(Unmapped::mapping).map(|mapping| format!("\n{mapping}")));
     if print {
         output::data(text.as_bytes())?;
     } else {
@@ -57,6 +59,10 @@ pub fn run(Args { results, print }: Args) -> anyhow::Result<Finish> {
         written.with_context(|| format!("{}: cannot write; add --print to see the settings", path.display()))?;
     }
     output::message(&report(&guess, gap.as_deref()));
+    if !unmapped.is_empty() {
+        let tables = human::counted(unmapped.len(), "commented [[read]] table");
+        output::message(&format!("Your own files: {tables} to complete."));
+    }
     if !print {
         output::message(&next_step(&path, &results));
     }
@@ -96,7 +102,11 @@ fn settings(Guess { patterns, joined, doubtful, runs }: &Guess, gap: Option<&str
         write!(text, "\n# Spellings of one value.\n{}", Alike::tables(joined))?;
     }
     if !doubtful.is_empty() {
-        write!(text, "\n# Where these are one model, this gives them one page.\n{}", commented(&Alike::tables(doubtful)))?;
+        write!(
+            text,
+            "\n# Where these are one model, this gives them one page.\n{}",
+            commented(&Alike::tables(doubtful))
+        )?;
     }
     if let Some(plan) = first_finding(runs) {
         let advice = "The site makes studies like this by itself. One of your own opens the front page.";
@@ -115,7 +125,8 @@ fn first_finding(runs: &[Entry]) -> Option<Plan> {
 }
 
 fn study(Plan { name, rows, columns, tabs, .. }: &Plan) -> String {
-    let axes = [("rows", rows), ("columns", columns), ("tabs", tabs)].into_iter().filter(|(_, keys)| !keys.0.is_empty());
+    let axes =
+        [("rows", rows), ("columns", columns), ("tabs", tabs)].into_iter().filter(|(_, keys)| !keys.0.is_empty());
     let axes: String = axes.map(|(axis, keys)| format!("{axis} = {}\n", toml::Value::from(keys.0.clone()))).collect();
     format!("[[study]]\nname = {}\n{axes}", toml::Value::from(name.as_str()))
 }
@@ -131,9 +142,16 @@ fn report(Guess { patterns, joined, doubtful, runs }: &Guess, gap: Option<&str>)
     lines.extend(
         patterns.patterns.is_empty().then(|| "No pattern: none was found that adds to what the files record.".into()),
     );
-    lines.extend(joined.iter().map(|Alike { key, name, others }| format!("One {key}: {name}, also spelt {}", human::list(others))));
+    lines.extend(
+        joined
+            .iter()
+            .map(|Alike { key, name, others }| format!("One {key}: {name}, also spelt {}", human::list(others))),
+    );
     lines.extend(doubtful.first().map(|Alike { name, others, .. }| {
-        format!("Names: some may be of one model, such as {name} and {}. See [names.base_model].", human::list(&others[..1]))
+        format!(
+            "Names: some may be of one model, such as {name} and {}. See [names.base_model].",
+            human::list(&others[..1])
+        )
     }));
     lines.extend(gap.map(|gap| format!("Hardware: {gap} State it under [hardware].")));
     lines.join("\n")

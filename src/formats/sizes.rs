@@ -56,7 +56,9 @@ impl Sizes {
     /// What tells runs apart whose sizes do not agree.
     pub fn signature(&self) -> Signature {
         let mut signature = Signature::default();
-        for (name, tokens) in [("n_gen", only(&self.outputs)), ("n_prompt", only(&self.prompts)), ("Output", self.fixed_output())] {
+        for (name, tokens) in
+            [("n_gen", only(&self.outputs)), ("n_prompt", only(&self.prompts)), ("Output", self.fixed_output())]
+        {
             tokens.and_then(|tokens| signature.add(name, &tokens.to_string()));
         }
         signature

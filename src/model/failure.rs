@@ -61,6 +61,12 @@ impl Failure {
         search.as_ref()?.find_iter(text).map(|sign| failures[sign.pattern()]).min()
     }
 
+    /// The one that a failed cell gives as its reason.
+    pub fn of(outcome: &Outcome) -> Option<Self> {
+        let Outcome::Failed(reason) = outcome else { return None };
+        FAILURES.iter().find(|(_, words, _)| reason.starts_with(words)).map(|(failure, ..)| *failure)
+    }
+
     /// In lower case, as a cell's reason is.
     pub fn words(self) -> &'static str {
         FAILURES[self as usize].1

@@ -177,7 +177,12 @@ fn a_summary_of_the_same_runs_adds_no_repeats() {
 fn settings_that_give_other_facts_or_hide_a_file_keep_it_apart() {
     for settings in ["hardware.gpu = 'A100'", "engine.launch_command = 'serve --tp 2'", "draft = true", "merge = false"]
     {
-        let project = project(&[("c1", 1024, 1), ("c2", 1024, 2), ("c4", 1024, 4)]);
+        let (project, mut slower) = (project(&[("c1", 1024, 1), ("c2", 1024, 2)]), served(1024, 4, 102.0));
+        // With equal figures, the others would be held back as copies of the draft.
+        for field in ["mean_ttft_ms", "median_ttft_ms", "mean_tpot_ms", "median_tpot_ms"] {
+            slower[field] = json!(slower[field].as_f64().unwrap() + 7.5);
+        }
+        project.write("results/c4.json", slower.to_string());
         let slug = project.rows("results")[0]["run"].clone();
         assert_eq!(runs(project.write("results/c4.toml", settings))[&slug], 2, "{settings}");
     }

@@ -56,10 +56,14 @@ pub fn models(runs: &[Entry]) -> Vec<Alike> {
     let names: BTreeMap<String, &str> = names.map(|name| (ModelName::identity(name), name.as_str())).collect();
     let mut longer = BTreeMap::<&str, Vec<String>>::new();
     for name in names.values() {
-        let shorter = [name.split_once(['-', '_']).map(|(_, rest)| rest), name.rsplit_once(['-', '_']).map(|(rest, _)| rest)];
+        let shorter =
+            [name.split_once(['-', '_']).map(|(_, rest)| rest), name.rsplit_once(['-', '_']).map(|(rest, _)| rest)];
         if let Some(known) = shorter.into_iter().flatten().find_map(|rest| names.get(&ModelName::identity(rest))) {
             longer.entry(known).or_default().push((*name).into());
         }
     }
-    longer.into_iter().map(|(name, others)| Alike { key: key::BASE_MODEL.0.key.into(), name: name.into(), others }).collect()
+    longer
+        .into_iter()
+        .map(|(name, others)| Alike { key: key::BASE_MODEL.0.key.into(), name: name.into(), others })
+        .collect()
 }

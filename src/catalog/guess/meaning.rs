@@ -21,7 +21,8 @@ impl NamePart<'_> {
 
     /// The key that its words suggest. What a file records is more exact than a path, and stays.
     pub fn key_by_words(&self) -> Option<String> {
-        let unless_recorded = |key: &str| self.runs.iter().all(|run| run.setup.value(key).is_none()).then(|| key.into());
+        let unless_recorded =
+            |key: &str| self.runs.iter().all(|run| run.setup.value(key).is_none()).then(|| key.into());
         match (words::sort(self.values), words::label(self.values)) {
             (Some(Sort::Quantization), _) => unless_recorded("quantization"),
             (Some(Sort::Engine), _) => unless_recorded("engine"),

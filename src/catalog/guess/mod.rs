@@ -39,7 +39,9 @@ impl Guess {
             }
         }
         let joined = alike::spellings(&guess.runs);
-        if let Some(runs) = (!joined.is_empty()).then(|| trial::runs(folder, &guess.patterns, &joined, &guess.runs)).flatten() {
+        if let Some(runs) =
+            (!joined.is_empty()).then(|| trial::runs(folder, &guess.patterns, &joined, &guess.runs)).flatten()
+        {
             (guess.joined, guess.runs) = (joined, runs);
         }
         guess.doubtful = alike::models(&guess.runs);

@@ -72,12 +72,17 @@ pub fn of_names(runs: &[Sample]) -> GuessedPatterns {
 pub fn of_machines(runs: &[Sample]) -> GuessedPatterns {
     let (mut machines, mut endings) = (BTreeSet::new(), BTreeSet::new());
     for file in runs.iter().flat_map(|run| &run.files) {
-        let Some(end) = file.find(['-', '_', '/']).filter(|end| words::sort(&[&file[..*end]]) == Some(Sort::Gpu)) else {
+        let Some(end) = file.find(['-', '_', '/']).filter(|end| words::sort(&[&file[..*end]]) == Some(Sort::Gpu))
+        else {
             continue;
         };
         machines.insert(&file[..end]);
         let (mark, has_folder) = (&file[end..=end], file.contains('/'));
-        endings.insert(if mark == "/" { "/**".into() } else { format!("{mark}*{}", if has_folder { "/**" } else { "" }) });
+        endings.insert(if mark == "/" {
+            "/**".into()
+        } else {
+            format!("{mark}*{}", if has_folder { "/**" } else { "" })
+        });
     }
     let is_named = |run: &&Sample| run.files.iter().any(|file| machines.iter().any(|name| file.starts_with(name)));
     let are_most_named = 2 * runs.iter().filter(is_named).count() > runs.len();
@@ -123,7 +128,7 @@ fn guess(runs: &[&Sample]) -> Option<Vec<String>> {
         .find(|list| reads(list, &tokens, runs))
 }
 
-/// The segments of each run's name. A file that is named like the cells of a sweep gets that sweep's name,
+/// The segments of each run's name. A file that is named like the cells of a run gets that run's name,
 /// even if it could not join it.
 fn names(runs: &[&Sample]) -> Vec<Vec<String>> {
     let shape = |segment: &str| segment.replace(|c: char| c.is_ascii_digit(), "");
@@ -169,8 +174,7 @@ fn shared_words(names: &[&str]) -> String {
 }
 
 fn tokens<'a>(parts: &[Field<'a>], runs: &[&Sample]) -> Vec<Token<'a>> {
-    let named: Vec<Field> =
-        parts.iter().map(|values| values.iter().map(|value| before_any(value)).collect()).collect();
+    let named: Vec<Field> = parts.iter().map(|values| values.iter().map(|value| before_any(value)).collect()).collect();
     let meant: Vec<_> = named.iter().map(|values| NamePart { values, runs }.key_by_words()).collect();
     let files = distinct(runs.iter().map(|run| &run.files));
     // A folder for each family says nothing that the folder for each model does not.
@@ -224,7 +228,7 @@ fn common_start<'a>(values: &Field<'a>) -> &'a str {
 }
 
 /// The patterns, in which the keys from number `first_listed` on list their words.
-/// A value that is followed by the cells of a sweep gets a pattern before the general one.
+/// A value that is followed by the cells of a run gets a pattern before the general one.
 fn written(tokens: &[Token], first_listed: usize) -> Vec<String> {
     let (mut patterns, mut number) = (vec![String::new()], 0);
     for token in tokens {
@@ -257,7 +261,9 @@ fn without_double_stars(pattern: &str) -> String {
     characters.dedup_by(|a, b| *a == ANY && *b == ANY);
     let mut pattern: String = characters.into_iter().collect();
     // A name with fewer parts at its end matches too.
-    while let Some(start) = pattern.strip_suffix(ANY).map(|start| start.trim_end_matches(SEPARATORS)).filter(|start| start.ends_with(ANY)) {
+    while let Some(start) =
+        pattern.strip_suffix(ANY).map(|start| start.trim_end_matches(SEPARATORS)).filter(|start| start.ends_with(ANY))
+    {
         pattern = start.into();
     }
     pattern

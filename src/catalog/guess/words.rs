@@ -64,7 +64,8 @@ pub fn sort(values: &[&str]) -> Option<Sort> {
 /// The places in a name whose separators part nothing, as in `Q4_K_M`, `3.5` or a date.
 pub fn unbreakable(name: &str) -> Vec<Range<usize>> {
     static DATES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!("(?i)({DATE})(?:$|[^a-z0-9])")).ok());
-    let dates = DATES.iter().flat_map(|dates| dates.captures_iter(name)).filter_map(|found| Some(found.get(1)?.range()));
+    let dates =
+        DATES.iter().flat_map(|dates| dates.captures_iter(name)).filter_map(|found| Some(found.get(1)?.range()));
     // `UD` goes with the type after it.
     let whole = |word: Range<usize>| word.start..word.end + usize::from(name[word.clone()].eq_ignore_ascii_case("ud"));
     let words = dates.chain(ModelName::weight_words_in(name).into_iter().map(whole));

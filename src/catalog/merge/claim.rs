@@ -21,7 +21,8 @@ pub struct Claim {
 impl Claim {
     /// `run` is as its file records it, and `signature` is sorted.
     pub fn new(way: &str, stem: &Stem, run: &Run, signature: &Signature, is_first_of_file: bool) -> Self {
-        let recorded = [key::TOOL, key::MODEL, key::GPU, key::ENGINE].map(|key| run.setup.text(key).map_or("", Text::as_str));
+        let recorded =
+            [key::TOOL, key::MODEL, key::GPU, key::ENGINE].map(|key| run.setup.text(key).map_or("", Text::as_str));
         let origin = format!("{way}\n{}\n{}", recorded.join("\n"), signature.private);
         let seed = format!("{}\n{origin}", stem.path);
         let mut claim = Self { origin, seed, keeps_path_slug: is_first_of_file && !stem.names_cell };

@@ -49,7 +49,8 @@ fn merge(mut parts: Vec<Part>, sizes_agree: bool) -> (Run, Signature) {
         run.caveats.push(Text::new(&format!("The cells were measured from {} to {}.", first.day(), last.day())));
     }
     let setup = shared(parts.iter().map(|part| &part.signature));
-    let differing = parts.iter().flat_map(|part| &part.signature.entries).filter(|entry| !setup.entries.contains(entry));
+    let differing =
+        parts.iter().flat_map(|part| &part.signature.entries).filter(|entry| !setup.entries.contains(entry));
     let sizes = (!sizes_agree).then(|| Text::new("test sizes"));
     let differing = join(&distinct(differing.map(|(name, _)| name).chain(&sizes)), ", ");
     if !differing.is_empty() {
@@ -58,7 +59,7 @@ fn merge(mut parts: Vec<Part>, sizes_agree: bool) -> (Run, Signature) {
     (run, setup)
 }
 
-/// A measurement that a second file repeats to the last digit is a copy, as in a sweep's summary, not a repeat.
+/// A measurement that a second file repeats to the last digit is a copy, as in a run's summary, not a repeat.
 fn without_copies(files: impl Iterator<Item = Vec<Measurement>>) -> Vec<Measurement> {
     let mut cells = BTreeMap::<_, Vec<Measurement>>::new();
     for mut file in files {

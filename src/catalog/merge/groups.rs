@@ -7,7 +7,7 @@ use super::{failed, stopped};
 use crate::formats::{OUTPUT_TOKENS, Sizes};
 use crate::model::{Load, Text};
 
-/// How far apart the usual output lengths of two halves of one sweep may be.
+/// How far apart the usual output lengths of two halves of one run may be.
 const OUTPUT_SPREAD: f64 = 1.15;
 /// The same, where both halves have one load, so that joining them would make repeats.
 const OUTPUT_SPREAD_OF_REPEATS: f64 = 1.05;
@@ -47,7 +47,7 @@ fn split_by_sizes(group: Vec<Piece>) -> Vec<Vec<Piece>> {
     in_path_order.collect()
 }
 
-/// The pieces of a sweep whose mean output lengths round to one step.
+/// The pieces of a run whose mean output lengths round to one step.
 #[derive(Default)]
 struct Step<'a, 'file> {
     pieces: Vec<&'a mut Piece<'file>>,
@@ -63,7 +63,7 @@ impl Step<'_, '_> {
     }
 }
 
-/// A setup holds the mean output length, rounded to a step. The cells of one sweep may round to two neighbouring
+/// A setup holds the mean output length, rounded to a step. The cells of one run may round to two neighbouring
 /// steps, and this gives them the same one.
 fn join_near_outputs(pieces: &mut [Piece]) {
     let mut sweeps = BTreeMap::<_, BTreeMap<Text, Step>>::new();

@@ -38,7 +38,10 @@ impl<'a> Merged<'a> {
         let first_file = pieces.first()?.file;
         let oldest = pieces.iter().min_by_key(|piece| piece.seniority())?.clone();
         let is_later = slug.is_none();
-        let (stem, slug) = (oldest.stem.path.clone(), slug.unwrap_or_else(|| oldest.claim.later_slug(oldest.file, &oldest.stem, oldest.part.run.date)));
+        let (stem, slug) = (
+            oldest.stem.path.clone(),
+            slug.unwrap_or_else(|| oldest.claim.later_slug(oldest.file, &oldest.stem, oldest.part.run.date)),
+        );
         let mut files: Vec<&ResultFile> = pieces.iter().map(|piece| piece.file).collect();
         files.dedup_by_key(|file| &file.path);
         let mut other_slugs: Vec<String> =

@@ -172,7 +172,7 @@ impl<'a> Piece<'a> {
     }
 
     pub(super) fn key_without_setup(&self, stem: &Stem) -> String {
-        // A printed table could regroup a sweep of JSON files and so move it. It joins one only on request.
+        // A printed table could regroup a run of JSON files and so move it. It joins one only on request.
         let stays_apart = self.file.is_printed && !self.is_forced;
         format!("{}\n{}\n{stays_apart}{}", stem.path, self.claim.origin, self.file.stated_setup())
     }

@@ -1,4 +1,4 @@
-//! The part of a path that all the files of a sweep share.
+//! The part of a path that all the files of a run share.
 
 use crate::catalog::marks::{self, Kind, Mark};
 use crate::catalog::names::without_extension;
@@ -59,7 +59,7 @@ fn join(mut segments: Vec<String>) -> String {
 }
 
 /// Takes the marks out of the file's name, and out of the folders above it for as long as each names a cell.
-/// A date alone does not make a folder part of a sweep: dated folders are how people keep a history.
+/// A date alone does not make a folder part of a run: dated folders are how people keep a history.
 fn reduce(relative: &str, run: &Run) -> (Vec<String>, Vec<Mark>) {
     let mut segments: Vec<String> = without_extension(relative).split('/').map(String::from).collect();
     let in_repeats = segments.iter().any(|segment| segment == REPEATS_FOLDER);

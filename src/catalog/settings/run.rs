@@ -25,7 +25,7 @@ pub struct Settings {
     pub slug: Option<String>,
     pub tags: Option<Vec<Text>>,
     pub draft: bool,
-    /// `None` merges where the format and the file names say that it is one sweep.
+    /// `None` merges where the format and the file names say that it is one run.
     pub merge: Option<Merge>,
     pub facts: Facts,
     pub targets: Targets,

@@ -143,7 +143,9 @@ fn short_name(name: &str) -> &str {
     // A proxy puts its server in front, as in `lab:Qwen3-8B`. Ollama's `qwen3:8b` is one name.
     let is_server = |(server, model): &(&str, &str)| {
         let model = model.rsplit(':').next().unwrap_or(model);
-        let is_whole = model.contains('-') && weight_words(model).first().is_none_or(|(_, word)| word.start > 0) && (ModelName::is_likely(model) || model.starts_with(char::is_uppercase));
+        let is_whole = model.contains('-')
+            && weight_words(model).first().is_none_or(|(_, word)| word.start > 0)
+            && (ModelName::is_likely(model) || model.starts_with(char::is_uppercase));
         is_whole && !server.contains('-') && !ModelName::is_likely(server)
     };
     while let Some((_, model)) = name.split_once(':').filter(is_server) {

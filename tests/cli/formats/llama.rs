@@ -36,8 +36,11 @@ fn llama_bench_splits_on_any_setting_and_on_test_sizes() {
     let rows = sample("llama-bench.json");
     let pair = |row: &Value, change| [row.clone(), with(row, change)];
     assert_eq!(variants(&pair(&rows[1], json!({ "n_ubatch": 64 }))), ["n_ubatch 512", "n_ubatch 64"]);
-    assert_eq!(variants(&pair(&rows[1], json!({ "n_gen": 32 }))), ["n_gen 128", "n_gen 32"]);
-    assert_eq!(variants(&pair(&rows[2], json!({ "n_prompt": 64 }))), ["n_prompt 512", "n_prompt 64"]);
+    assert_eq!(variants(&pair(&rows[1], json!({ "n_gen": 32 }))), ["128 output tokens", "32 output tokens"]);
+    assert_eq!(
+        variants(&pair(&rows[2], json!({ "n_prompt": 64 }))),
+        ["Prompt tokens timed the last 512", "Prompt tokens timed the last 64"]
+    );
     let swept = with(&rows[1], json!({ "later_setting": 0 }));
     assert_eq!(variants(&pair(&swept, json!({ "later_setting": 1 }))), ["later_setting 0", "later_setting 1"]);
     assert_eq!(runs(&pair(&rows[1], json!({ "note": "checked" }))).len(), 1);
@@ -88,7 +91,10 @@ fn llama_batched_bench_with_a_shared_prompt_prefills_it_once() {
     let shared: Vec<_> = rows.iter().map(|row| with(row, json!({ "is_pp_shared": 1 }))).collect();
     let table = table(&shared).join("\n");
     assert!(!table.contains("prefill,512,4"), "{table}");
-    assert_eq!(variants(&[rows[0].clone(), with(&rows[0], json!({ "tg": 50 }))]), ["tg 100", "tg 50"]);
+    assert_eq!(
+        variants(&[rows[0].clone(), with(&rows[0], json!({ "tg": 50 }))]),
+        ["100 output tokens", "50 output tokens"]
+    );
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn llama_bench_tests_of_other_sizes_are_no_repeats_across_files() {
 
     let project = folder("llama-bench.json", &[("b_run1", llama(0, 32, 0)), ("b_run2", llama(0, 64, 0))]);
     let variants: BTreeSet<_> = runs_of(&project).iter().map(|run| run["variant"].to_string()).collect();
-    assert_eq!(variants, [r#""n_gen 32""#, r#""n_gen 64""#].map(String::from).into());
+    assert_eq!(variants, [r#""32 output tokens""#, r#""64 output tokens""#].map(String::from).into());
     let forced = runs_of(project.write("r/speedmatrix.toml", "merge = true"));
     assert_mentions(&forced[0]["caveats"], "differ in: test sizes");
 }
@@ -195,7 +195,10 @@ fn different_lengths_at_one_load_are_never_repeats() {
     let outputs = [1000.0, 1024.0].map(|tokens| served(4, 1024.0, tokens));
     assert_eq!(run_count("vllm.json", outputs[0].clone(), outputs[1].clone()), 2);
     let in_one_file = runs(&outputs.map(|cell| with(&sample("vllm.json")[0], cell)));
-    assert_eq!(in_one_file.iter().map(|run| &run["variant"]).collect::<Vec<_>>(), ["Output 1000", "Output 1024"]);
+    assert_eq!(
+        in_one_file.iter().map(|run| &run["variant"]).collect::<Vec<_>>(),
+        ["1,000 output tokens", "1,024 output tokens"]
+    );
 }
 
 #[test]

@@ -89,7 +89,10 @@ fn a_failed_cell_joins_the_run_of_its_other_lengths_and_moves_no_address() {
     project.write("results/q_d4096.log", table("finch 7B Q4_0", "CUDA", &[("tg128 @ d4096", 80.0)]));
     let slug = project.rows("results")[0]["run"].clone();
     let rows = project.write("results/q_d131072.log", header() + "out of memory\n").rows("results");
-    assert_eq!(Vec::from_iter(rows.iter().map(|row| [&row["run"], &row["status"]])), [[&slug, "valid"], [&slug, "failed"]]);
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| [&row["run"], &row["status"]])),
+        [[&slug, "valid"], [&slug, "failed"]]
+    );
 }
 
 #[test]
@@ -106,5 +109,8 @@ fn a_log_that_lost_its_header_counts_but_a_server_s_never_does() {
     project.write("results/other-program.log", &crash);
     project.write("results/Finch-7B-Q4_0__vulkan.log", format!("main: server is listening\n{crash}"));
     assert_eq!(failed(&project), [""; 0]);
-    assert_eq!(failed(project.write("results/Finch-7B-Q4_0__vulkan.log", crash)), ["prefill 512 device lost", "decode 0 device lost"]);
+    assert_eq!(
+        failed(project.write("results/Finch-7B-Q4_0__vulkan.log", crash)),
+        ["prefill 512 device lost", "decode 0 device lost"]
+    );
 }

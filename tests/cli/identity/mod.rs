@@ -14,7 +14,8 @@ fn table(model: &str, backend: &str, rows: &[(&str, f64)]) -> String {
     let row = |(test, speed): &(&str, f64)| {
         format!("| {model} | 3.56 GiB | 6.74 B | {backend} | 99 | {test} | {speed:.2} ± 0.10 |\n")
     };
-    let header = "| model | size | params | backend | ngl | test | t/s |\n| --- | --: | --: | --- | --: | --: | --: |\n";
+    let header =
+        "| model | size | params | backend | ngl | test | t/s |\n| --- | --: | --: | --- | --: | --: | --: |\n";
     header.to_owned() + &rows.iter().map(row).collect::<String>()
 }
 

@@ -37,20 +37,27 @@ fn the_weights_of_one_model_share_its_name_and_keep_their_quantization() {
         "Heron-1.5-8B-GGUF",
     ];
     let expected = ["", "4bit", "AWQ", "GPTQ-INT4", "IQ2_XXS", "NVFP4", "Q4_K_XL", "Q8_0"];
-    assert_eq!(values(&of_models(&names), "base_model,quantization"), expected.map(|name| format!("Heron-1.5-8B | {name}")));
+    assert_eq!(
+        values(&of_models(&names), "base_model,quantization"),
+        expected.map(|name| format!("Heron-1.5-8B | {name}"))
+    );
 }
 
 #[test]
 fn any_other_word_makes_a_model_of_its_own() {
     let names = ["heron-1.3b", "heron-13b", "heron-13b-chat", "heron-13b-FP8-coder", "Q3-heron"];
-    assert_eq!(values(&of_models(&names), "base_model"), ["Q3-heron", "heron-1.3b", "heron-13b", "heron-13b-chat", "heron-13b-coder"]);
+    assert_eq!(
+        values(&of_models(&names), "base_model"),
+        ["Q3-heron", "heron-1.3b", "heron-13b", "heron-13b-chat", "heron-13b-coder"]
+    );
 }
 
 #[test]
 fn a_served_name_stands_for_the_one_model_that_had_it() {
     let known = |id: &str, served: &str| json!({ "model": { "id": id, "served_name": served } });
     let served = |name: &str| json!({ "model": { "served_name": name } });
-    let runs = [known("acme/Heron-8B", "fast"), served("fast"), known("X-1B", "any"), known("Y-1B", "any"), served("any")];
+    let runs =
+        [known("acme/Heron-8B", "fast"), served("fast"), known("X-1B", "any"), known("Y-1B", "any"), served("any")];
     let expected = ["Heron-8B | a", "Heron-8B | b", "X-1B | c", "Y-1B | d", "any | e"];
     assert_eq!(values(&project(runs), "base_model,source"), expected);
 }
@@ -58,20 +65,34 @@ fn a_served_name_stands_for_the_one_model_that_had_it() {
 #[test]
 fn a_mixed_quantization_comes_from_the_name_with_or_without_a_pattern() {
     let project = Project::new();
-    project.write("results/Finch-7B-UD-Q4_K_XL__vulkan.log", table("llama 7B Q4_K - Medium", "Vulkan", &[("tg128", 40.0)]));
+    project.write(
+        "results/Finch-7B-UD-Q4_K_XL__vulkan.log",
+        table("llama 7B Q4_K - Medium", "Vulkan", &[("tg128", 40.0)]),
+    );
     let keys = "base_model,quantization,weights_gb,parameters_b";
     assert_eq!(values(&project, keys), ["llama 7B | Q4_K_XL | 3.82 | 6.74"]);
     project.write("results/speedmatrix.toml", "pattern = '{model}__{backend}'");
     assert_eq!(values(&project, keys), ["Finch-7B | Q4_K_XL | 3.82 | 6.74"]);
-    project.write("results/speedmatrix.toml", "pattern = '{model}__*'\n[params]\nquantization = 'mine'\nbase_model = 'Own'");
+    project.write(
+        "results/speedmatrix.toml",
+        "pattern = '{model}__*'\n[params]\nquantization = 'mine'\nbase_model = 'Own'",
+    );
     assert_eq!(values(&project, "base_model,quantization"), ["Own | mine"]);
 }
 
 #[test]
 fn one_computer_is_one_machine_whatever_its_drivers_call_it() {
-    let spellings = ["AMD Radeon AI PRO R9700", "AMD Radeon Graphics", "AMD Radeon Graphics (RADV GFX1201)", "2x Radeon AI PRO R9700"];
+    let spellings = [
+        "AMD Radeon AI PRO R9700",
+        "AMD Radeon Graphics",
+        "AMD Radeon Graphics (RADV GFX1201)",
+        "2x Radeon AI PRO R9700",
+    ];
     let project = of_gpus(&[&spellings[..], &["NVIDIA GeForce RTX 4090", "rtx4090"]].concat());
-    assert_eq!(values(&project, "machine,gpu_count"), ["GeForce RTX 4090 | ", "Radeon AI PRO R9700 | ", "Radeon AI PRO R9700 | 2"]);
+    assert_eq!(
+        values(&project, "machine,gpu_count"),
+        ["GeForce RTX 4090 | ", "Radeon AI PRO R9700 | ", "Radeon AI PRO R9700 | 2"]
+    );
     assert_eq!(project.run(&["show", "results/b.json", "--format", "json"]).json()["hardware"]["gpu"], spellings[1]);
 }
 
@@ -109,7 +130,8 @@ fn better_names_move_no_address_and_either_name_selects() {
     assert_eq!(slugs(), before);
     assert_eq!(values(&project, "base_model,backend"), ["Finch | ROCm 6.4.4", "Finch | ROCm 7"]);
     for name in ["backend=rocm6_4_4", "backend=ROCm 6.4.4"] {
-        let rows = project.run(&["study", "results", "--rows", "backend", "--where", name, "--format", "csv"]).exits(0).rows();
+        let rows =
+            project.run(&["study", "results", "--rows", "backend", "--where", name, "--format", "csv"]).exits(0).rows();
         assert_eq!(Vec::from_iter(rows.iter().map(|row| row["value"].as_str())), ["40"]);
     }
     // Joined values are still two setups.
@@ -128,14 +150,20 @@ fn only_names_can_be_renamed() {
 #[test]
 fn text_is_a_number_only_if_it_is_written_as_one() {
     let project = backends(&["rocm-7.1", "rocm-7.10", "rocm-7.2"]);
-    assert_eq!(values(project.write("results/speedmatrix.toml", "pattern = 'rocm-{rocm}'"), "rocm"), ["7.1", "7.10", "7.2"]);
+    assert_eq!(
+        values(project.write("results/speedmatrix.toml", "pattern = 'rocm-{rocm}'"), "rocm"),
+        ["7.1", "7.10", "7.2"]
+    );
 }
 
 #[test]
 fn a_source_is_the_path_without_cell_date_counter_model_and_version() {
     let project = Project::new();
     let log = |test, speed| table("finch 7B Q4_0", "ROCm", &[(test, speed)]) + "\nbuild: 1a2b3c4d (8300)\n";
-    project.write("results/2026-03-01/Finch-7B-Q4_0__rocm7.1.1__hblt0__longctx4096__2gpu_run2.log", log("tg32 @ d4096", 30.0));
+    project.write(
+        "results/2026-03-01/Finch-7B-Q4_0__rocm7.1.1__hblt0__longctx4096__2gpu_run2.log",
+        log("tg32 @ d4096", 30.0),
+    );
     project.write("results/lab/finch-7b_b8300_mtp2_d8192_warm.log", log("tg32 @ d8192", 20.0));
     assert_eq!(values(&project, "source"), ["lab mtp2_warm", "rocm7.1.1 hblt0 2gpu"]);
     assert_eq!(values(&project, "date"), ["", "2026-03-01"]);

@@ -15,7 +15,12 @@ use crate::sweeps::served;
 type File = (&'static str, u32, Option<u32>, u64);
 
 fn files() -> impl Strategy<Value = Vec<File>> {
-    let file = (select(&["base", "mtp2", "base_hblt0", "2gpu"][..]), 1..4u32, prop::option::of(1..3u32), select(&[4, 8u64][..]));
+    let file = (
+        select(&["base", "mtp2", "base_hblt0", "2gpu"][..]),
+        1..4u32,
+        prop::option::of(1..3u32),
+        select(&[4, 8u64][..]),
+    );
     prop::collection::btree_set(file, 2..14).prop_map(Vec::from_iter)
 }
 

@@ -30,14 +30,20 @@ fn figures(project: &Project) -> Vec<String> {
 
 #[test]
 fn repeats_lie_under_twelve_hours_apart_from_first_to_last() {
-    let project = project(&[("q_20260301-010000", 1, 1, 4), ("q_20260301-090000", 1, 9, 4), ("q_20260301-170000", 1, 17, 4)]);
+    let project =
+        project(&[("q_20260301-010000", 1, 1, 4), ("q_20260301-090000", 1, 9, 4), ("q_20260301-170000", 1, 17, 4)]);
     assert_eq!(speeds(&project), [vec![100, 101], vec![102]]);
 }
 
 #[test]
 fn counters_make_repeats_on_any_day_until_they_start_again() {
     assert_eq!(speeds(&project(&[("q_run1", 1, 1, 4), ("q_run2", 9, 1, 4)])), [[100, 101]]);
-    let again = [("q_run1", 1, 1, 4), ("q_run2", 9, 1, 4), ("q_20260301-020000_run1", 1, 2, 4), ("q_20260301-020000_run2", 1, 3, 4)];
+    let again = [
+        ("q_run1", 1, 1, 4),
+        ("q_run2", 9, 1, 4),
+        ("q_20260301-020000_run1", 1, 2, 4),
+        ("q_20260301-020000_run2", 1, 3, 4),
+    ];
     assert_eq!(speeds(&project(&again)), [[100, 101], [102, 103]]);
 }
 
@@ -53,7 +59,8 @@ fn a_later_test_is_a_new_run_with_its_new_cells_and_the_oldest_keeps_the_address
 
 #[test]
 fn a_file_that_is_appended_to_has_a_run_for_each_day() {
-    let lines = [(1, 4, 100), (1, 8, 200), (2, 4, 80), (2, 8, 160)].map(|(day, load, speed)| dated(day, 3, load, speed).to_string());
+    let lines = [(1, 4, 100), (1, 8, 200), (2, 4, 80), (2, 8, 160)]
+        .map(|(day, load, speed)| dated(day, 3, load, speed).to_string());
     let project = Project::new();
     project.write("results/nightly.json", lines.join("\n")).run(&["build", "--strict"]).exits(0);
     assert_eq!(speeds(&project), [[80, 160], [100, 200]]);
@@ -65,7 +72,10 @@ fn logs_take_the_dates_in_their_paths_and_a_table_shows_the_newest() {
     for path in ["nightly-2026-03-DD.log", "202603DD_0300/nightly.log"] {
         let project = Project::new();
         for (day, speed) in [("01", 101.0), ("08", 100.0), ("15", 81.0), ("22", 80.0)] {
-            project.write(&format!("results/{}", path.replace("DD", day)), table("finch 7B Q4_0", "CUDA", &[("tg128", speed)]));
+            project.write(
+                &format!("results/{}", path.replace("DD", day)),
+                table("finch 7B Q4_0", "CUDA", &[("tg128", speed)]),
+            );
         }
         assert_eq!(speeds(&project), [[80], [81], [100], [101]]);
         assert_eq!(figures(&project), ["80"], "{path}");

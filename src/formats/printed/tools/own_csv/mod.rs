@@ -18,8 +18,8 @@ use crate::formats::printed::grid::{Grid, Row, SUMMARY, Separator};
 use crate::formats::printed::numbers::{Custom, Digits};
 use crate::formats::printed::table::{Printout, Rows, Skipped};
 use crate::formats::printed::unknown::{ASIDES, merged_cell, merged_cell_reason, sets_apart};
-use crate::formats::unknown::{Field, classify};
 use crate::formats::signature::Signature;
+use crate::formats::unknown::{Field, classify};
 use crate::model::{Date, Param, Phase, Text, key};
 
 /// A row that holds a measurement.
