@@ -28,14 +28,14 @@ TIE = 0.1
 
 def check(speedmatrix: str, folder: Path, path: str, count: int, doomed: list[str]) -> bool:
     def run(*arguments: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [speedmatrix, *arguments], cwd=folder, env={**os.environ, "PATH": path}, stdout=subprocess.PIPE, text=True, check=False
-        )
+        command, variables = [speedmatrix, *arguments], {**os.environ, "PATH": path}
+        return subprocess.run(command, cwd=folder, env=variables, stdout=subprocess.PIPE, text=True, check=False)
 
     swept, again, built = run("sweep", "plan.toml"), run("sweep", "plan.toml"), run("build")
     print(swept.stdout)
     results = [json.loads(file.read_text(encoding="utf-8")) for file in folder.glob("results/*/*.json")]
-    failures, speeds = [], {}
+    failures: list[bool] = []
+    speeds: dict[tuple[str, int], float] = {}
     for result in results:
         command, cells = result["engine"]["launch_command"], result["measurements"]
         failures.append(all(cell["status"] == "failed" for cell in cells) == any(words in command for words in doomed))
@@ -55,7 +55,7 @@ def check(speedmatrix: str, folder: Path, path: str, count: int, doomed: list[st
         "the second call ends as the first": again.stdout == swept.stdout,
         "exactly the settings that cannot start have failed": all(failures),
         "the winner is fastest": any(speeds.get((winner, at), 0) >= (1 - TIE) * top for at, top in best.items()),
-        "a finding has the winner's command and the failure": any(winner in page and "Failed" in page for page in pages),
+        "a page has the winner's command and the failure": any(winner in page and "Failed" in page for page in pages),
     }
     for what, holds in verdicts.items():
         print(f"{'ok  ' if holds else 'MISS'}  {what}")
