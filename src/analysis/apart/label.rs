@@ -317,13 +317,16 @@ fn parts(pieces: &[Piece]) -> Vec<String> {
     parts.map(|part| Vec::from_iter(part.iter().map(|piece| piece.text.as_str())).join(" ")).collect()
 }
 
-/// Without its middle, since names differ at either end.
+/// Without its middle, since names differ at either end. Words stay whole where they can.
 pub fn shortened(text: &str, longest: usize) -> String {
-    let (count, end) = (text.chars().count(), (longest - 1) / 2);
+    let (count, half) = (text.chars().count(), (longest - 1) / 2);
     if count <= longest {
         return text.into();
     }
-    text.chars().take(longest - 1 - end).chain(['…']).chain(text.chars().skip(count - end)).collect()
+    let end = String::from_iter(text.chars().skip(count - half));
+    let end = end.split_once(' ').map_or(&end[..], |(_, words)| words);
+    let start = String::from_iter(text.chars().take(longest - 1 - end.chars().count()));
+    format!("{}…{end}", start.rsplit_once(' ').filter(|(words, _)| words.len() >= half).map_or(&start[..], |it| it.0))
 }
 
 /// `A` to `Z`, then `AA`.

@@ -9,11 +9,14 @@ use super::plan::{Plan, Words};
 use super::select::select;
 use super::setups::Classes;
 use super::space::{Source, Space};
+use super::table::Slot;
 use crate::analysis::Position;
 use crate::analysis::apart::*;
 use crate::model::{Phase, Run, Tokens, engine, human, key};
 
 const MOST_FINDINGS: usize = 6;
+/// Names that meet in this many rows were chosen to be compared.
+const FEW_CONTESTS: usize = 5;
 /// Of output, and as many of prefill.
 const MOST_TABS: usize = 8;
 const SHORT_PROMPT: Tokens = Tokens(512);
@@ -36,9 +39,7 @@ pub fn findings<'a>(sources: &[Source<'a>], is_taken: impl Fn(&str) -> bool) -> 
     let classes = Classes::of(&space, &selection.observations, &[]);
     let mut contrasts = contrasts(&space, &classes);
     contrasts.retain(|it| !it.keys.iter().chain(&it.instead_of).any(|axis| is_taken(space.key(*axis))));
-    // A few runs that differ only in name are more often copies or unlike tests than an experiment.
     let is_by_name = |it: &Contrast| it.keys == [SOURCE] && it.instead_of.is_none();
-    contrasts.retain(|it| !is_by_name(it) || 4 * it.sets.concat().len() >= classes.values.len());
     // That smaller weights are faster is little news.
     let is_minor = |it: &Contrast| it.keys == [QUANTIZATION] || it.keys == [MODEL] || is_by_name(it);
     contrasts.sort_by_key(|it| (is_minor(it), Reverse(it.sets.concat().len()), space.preference(it.keys[0])));
@@ -47,10 +48,11 @@ pub fn findings<'a>(sources: &[Source<'a>], is_taken: impl Fn(&str) -> bool) -> 
         sets.sort_by_key(|set| Reverse(set.len()));
         let of = |sets| finding(&space, &classes, &contrast.keys, sets);
         // Sets that have few rivals in common are no comparison together.
-        of(&sets).filter(|it| sets.len() == 1 || is_dense(&it.study)).or_else(|| of(&sets[..1])).filter(|it| {
-            !is_by_name(contrast)
-                || it.study.slots().any(|slot| slot.scores[0].share.is_some() && !slot.scores[0].is_best)
-        })
+        let found = of(&sets).filter(|it| sets.len() == 1 || is_dense(&it.study)).or_else(|| of(&sets[..1]))?;
+        // A few runs that differ in name are more often copies or unlike tests than an experiment.
+        let is_beaten = |slot: &Slot| slot.scores[0].share.is_some() && !slot.scores[0].is_best;
+        let is_broad = 4 * found.study.runs().count() >= sources.len() || contests(&found.study) >= FEW_CONTESTS;
+        (contrast.keys != [SOURCE] || (is_broad && found.study.slots().any(is_beaten))).then_some(found)
     };
     contrasts.iter().filter_map(finding).take(MOST_FINDINGS).collect()
 }
@@ -81,9 +83,18 @@ fn is_of_one_family(key: &str) -> bool {
     ![key::SOURCE.0, key::MACHINE.0, key::MODEL.0].iter().any(|known| known.key == key)
 }
 
+/// Whether its tables are mostly filled, and some rival is in most rows of the first.
 fn is_dense(study: &Study) -> bool {
-    let room: usize = study.tables.iter().map(|(table, _)| table.rows.len() * table.columns.len()).sum();
-    10 * study.slots().count() >= 3 * room && study.tables.iter().all(|(table, _)| table.columns.len() <= MOST_COLUMNS)
+    let tables = || study.tables.iter().map(|(table, _)| table);
+    let room: usize = tables().map(|table| table.rows.len() * table.columns.len()).sum();
+    let first = study.tables.iter().flat_map(|(_, verdicts)| &verdicts.standings).next();
+    let is_shared = first.is_some_and(|it| it.ranks.iter().any(|rank| 2 * rank.entered > it.contests.len()));
+    is_shared && 10 * study.slots().count() >= 3 * room && tables().all(|table| table.columns.len() <= MOST_COLUMNS)
+}
+
+/// Of its first answer.
+fn contests(study: &Study) -> usize {
+    study.tables.iter().flat_map(|(_, verdicts)| &verdicts.standings).next().map_or(0, |first| first.contests.len())
 }
 
 fn finding<'a>(space: &Space<'a>, classes: &Classes, keys: &[Axis], all_sets: &[&[usize]]) -> Option<Finding<'a>> {

@@ -255,12 +255,13 @@ impl<'t> Teller<'t> {
         let far = beaten.iter().filter(|(_, it)| it.place == worst.place && self.behind(it) > FAR_BEHIND);
         let far: Vec<usize> = far.map(|(row, _)| *row).collect();
         let who = if self.leaders.len() == 1 { "it".into() } else { self.name(&worst.place) };
+        let comma = if self.leaders.len() == 1 { "" } else { "," };
         let gap =
             format!("{} behind {}", percent(self.behind(worst)), self.name(&self.standing.contests[*row][0].place));
         let shared = (far.len() > 1).then(|| self.rows.shared_by(&far)).flatten();
         let sentences = [
-            shared.map(|rows| format!("{} {who} falls up to {gap}.", human::capitalized(&rows))),
-            (beaten.len() == 1).then(|| format!("{} {who} falls {gap}.", human::capitalized(&self.rows.one(*row)))),
+            shared.map(|rows| format!("{}{comma} {who} falls up to {gap}.", human::capitalized(&rows))),
+            (beaten.len() == 1).then(|| format!("{}{comma} {who} falls {gap}.", human::capitalized(&self.rows.one(*row)))),
             Some(format!("At worst, {}, {who} falls {gap}.", self.rows.one(*row))),
             Some(format!("At worst {who} falls {gap}.")),
             (self.leaders.len() == 1).then(|| format!("At worst it falls {} behind.", percent(self.behind(worst)))),
@@ -275,7 +276,10 @@ impl<'t> Teller<'t> {
             ![Status::Valid, Status::NotRun].contains(&slot.scores[self.standing.measure].status)
                 && self.is_leader(&slot.entry.place(space, rivals))
         });
+        let absent = self.standing.contests.len() - self.leaders[0].entered;
         match (failed.count(), self.leaders.len()) {
+            // Otherwise the count reads as if it had lost them.
+            (0, 1) if absent > 0 => Some(format!("It was not measured in {absent} of them.")),
             (0, _) => None,
             (failed, 1) => Some(format!("It has no valid figure in {}.", human::counted(failed, "test"))),
             (failed, _) => Some(format!("They have no valid figure in {}.", human::counted(failed, "test"))),

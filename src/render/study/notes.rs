@@ -258,7 +258,7 @@ impl Notes<'_> {
             let which = if pick == Pick::Best { "best" } else { "newest" };
             notes.push(Note::new(
                 "Picked",
-                format!("where several setups fit a cell, the {which} stands and is named."),
+                format!("where several setups fit a cell, the {which} stands and is named. Its run leads to the model's page, which has them all."),
             ));
         }
         if self.verdicts.iter().any(|verdicts| verdicts.has_paced && !verdicts.standings.is_empty()) {
@@ -281,7 +281,7 @@ impl Notes<'_> {
         let earlier: BTreeSet<&usize> = self.slots.iter().flat_map(|slot| &slot.entry.earlier).collect();
         let earlier = (!earlier.is_empty()).then(|| {
             let runs = human::counted(earlier.len(), "earlier run");
-            Note::new("Newest", format!("a setup that was measured again shows its newest figure. History has {runs}."))
+            Note::new("Newest", format!("a setup that was measured again shows its newest figure. The list of runs and History also have {runs}."))
         });
         let prefill = Some(self.words.study.prefill_only).filter(|runs| *runs > 0);
         let prefill = prefill.map(|runs| format!("{} that measured only prefill.", human::counted(runs, "run")));

@@ -156,3 +156,16 @@ fn a_wide_spread_does_not_excuse_a_fall_and_the_gate_has_no_floor() {
     assert_eq!(gate(noisy(100.0, 0.1), noisy(98.5, 0.1), "1"), Some(1));
     assert_eq!(gate(noisy(100.0, 5.0), noisy(94.0, 5.0), "5"), Some(0));
 }
+
+#[test]
+fn rows_that_the_winner_did_not_run_are_not_passed_off_as_losses() {
+    let project = weights();
+    for backend in ["rocm", "sycl"] {
+        let params = json!({ "model": "swift", "quantization": "Q4_0", "backend": backend });
+        add(&project, &format!("swift-{backend}"), params, &[decode(0, 1, 20.0)]);
+    }
+    assert_eq!(
+        answer(&project, &format!("{BY_BACKEND} --where quantization=Q4_0")),
+        "radv decodes fastest on 3 of 4 models. It was not measured in 1 of them. It leads rocm by up to 14%."
+    );
+}
