@@ -280,7 +280,9 @@ fn fit(drafts: Vec<Draft>) -> Vec<Label> {
         while pieces.len() > 1 && length(&pieces) > longest {
             let commonest = pieces.iter().enumerate().max_by_key(|(index, piece)| {
                 let order = if [SOURCE, RUN].contains(&piece.axis) { usize::MAX - index } else { *index };
-                (piece.axis > LOAD, counts[*index], order)
+                // One long value would take the room of several short ones.
+                let is_long = piece.axis > SOURCE && piece.text.chars().count() > LONGEST / 3;
+                (piece.axis > LOAD, is_long && counts[*index] > 1, counts[*index], order)
             });
             let index = commonest.map_or(0, |(index, _)| index);
             pieces.remove(index);

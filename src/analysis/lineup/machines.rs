@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::contender::Contender;
 use super::table::Lineup;
-use crate::analysis::study::{Pick, Plan, Source, Study, Words};
+use crate::analysis::study::{Pick, Plan, Source, Study, ValueList};
 use crate::model::{Phase, key};
 
 /// Each machine on its best setup, with a tab for each of a reader's questions. `None` if no two share a test of
@@ -31,7 +31,7 @@ pub fn between_machines<'a>(setups: &[&Contender<'a>]) -> Option<Study<'a>> {
             }
         }
     }
-    let words = |keys: &[&str]| Words(keys.iter().map(|key| (*key).to_owned()).collect());
+    let words = |keys: &[&str]| ValueList(keys.iter().map(|key| (*key).to_owned()).collect());
     let is_quantized = sources.values().any(|source| source.run.setup.text(key::QUANTIZATION).is_some());
     let plan = Plan {
         name: "Machines".into(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::pairs::{Contrast, contested, contrasts};
 use super::pivot::Study;
-use super::plan::{Plan, Words};
+use super::plan::{Plan, ValueList};
 use super::select::select;
 use super::setups::Classes;
 use super::space::{Source, Space};
@@ -130,9 +130,9 @@ fn finding<'a>(space: &Space<'a>, classes: &Classes, keys: &[Axis], all_sets: &[
     };
     let sources: Vec<Source> = cells.into_iter().map(source).collect();
 
-    let words = |axes: &[Axis]| Words(axes.iter().map(|axis| space.key(*axis).into()).collect());
+    let words = |axes: &[Axis]| ValueList(axes.iter().map(|axis| space.key(*axis).into()).collect());
     // Output speed is what people ask about first.
-    let phases = Words([Phase::Decode, Phase::EndToEnd, Phase::Prefill].map(|phase| phase.key().into()).into());
+    let phases = ValueList([Phase::Decode, Phase::EndToEnd, Phase::Prefill].map(|phase| phase.key().into()).into());
     let (name, identity) = name(space, keys, &sources);
     let plan = Plan {
         name,

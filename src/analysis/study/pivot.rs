@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::contest::{self, Verdicts};
 use super::entry::{self, Entry};
 use super::measure::{self, Measure};
-use super::plan::{Plan, Words};
+use super::plan::{Plan, ValueList};
 use super::select::{self, select};
 use super::space::{Source, Space};
 use super::table::{self, Axes, Layout, Slot, Table};
@@ -123,7 +123,7 @@ impl<'a> Study<'a> {
 
 fn axes(space: &Space, plan: &Plan) -> Result<Axes, String> {
     let mut used = Vec::new();
-    let mut of = |keys: &Words| {
+    let mut of = |keys: &ValueList| {
         let mut axes = Vec::new();
         for key in &keys.0 {
             let axis = space.axis(key)?;
@@ -148,7 +148,7 @@ fn axes(space: &Space, plan: &Plan) -> Result<Axes, String> {
     Ok(Axes::new(space, of(&plan.tabs)?, rows, columns))
 }
 
-fn measures(words: &Words) -> Result<Vec<Measure>, String> {
+fn measures(words: &ValueList) -> Result<Vec<Measure>, String> {
     let mut measures = Vec::new();
     for word in &words.0 {
         let measure = Measure::parse(word)?;
@@ -158,7 +158,7 @@ fn measures(words: &Words) -> Result<Vec<Measure>, String> {
 }
 
 fn base(space: &Space, plan: &Plan, axes: &Axes, entries: &[Entry]) -> Result<BTreeMap<Axis, Level>, String> {
-    let level = |(key, words): (&String, &Words)| {
+    let level = |(key, words): (&String, &ValueList)| {
         let axis = space.axis(key)?;
         if !axes.all().contains(&axis) {
             return Err(format!(

@@ -10,21 +10,21 @@ use serde::de::{self, Deserializer, SeqAccess, Visitor};
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 pub struct Plan {
     pub name: String,
-    pub rows: Words,
+    pub rows: ValueList,
     #[serde(default)]
-    pub columns: Words,
+    pub columns: ValueList,
     #[serde(default)]
-    pub tabs: Words,
+    pub tabs: ValueList,
     #[serde(default, rename = "where")]
-    pub only: BTreeMap<String, Words>,
+    pub only: BTreeMap<String, ValueList>,
     #[serde(default)]
-    pub metric: Words,
+    pub metric: ValueList,
     #[serde(default)]
-    pub base: BTreeMap<String, Words>,
+    pub base: BTreeMap<String, ValueList>,
     pub pick: Option<Pick>,
     /// Parameters to show beside the figures.
     #[serde(default)]
-    pub show: Words,
+    pub show: ValueList,
     pub chart: Option<ChartKind>,
     /// The parameter along the foot of a scatter chart.
     pub against: Option<String>,
@@ -41,12 +41,12 @@ impl Plan {
     /// Sets a key as a flag or a marker writes it: `a,b` for a list, and `key=a,b` or `key=a,other=b` for a table.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
         let items = || text.split(',').map(str::trim).filter(|item| !item.is_empty());
-        let words = || Words(items().map(String::from).collect());
+        let words = || ValueList(items().map(String::from).collect());
         let pairs = || {
-            let mut pairs = Vec::<(String, Words)>::new();
+            let mut pairs = Vec::<(String, ValueList)>::new();
             for item in items() {
                 match (item.split_once('='), pairs.last_mut()) {
-                    (Some((key, value)), _) => pairs.push((key.trim().into(), Words(vec![value.trim().into()]))),
+                    (Some((key, value)), _) => pairs.push((key.trim().into(), ValueList(vec![value.trim().into()]))),
                     (None, Some((_, words))) => words.0.push(item.into()),
                     (None, None) => return Err(format!("`{key}` takes KEY=VALUE")),
                 }
@@ -121,15 +121,15 @@ impl CapacityPlan {
 
 /// One value or a list of them, each as text.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Words(pub Vec<String>);
+pub struct ValueList(pub Vec<String>);
 
-impl<'de> Deserialize<'de> for Words {
+impl<'de> Deserialize<'de> for ValueList {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         input.deserialize_any(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Words {
+impl<'de> Visitor<'de> for ValueList {
     type Value = Self;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {

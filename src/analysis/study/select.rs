@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::plan::Words;
+use super::plan::ValueList;
 use super::space::Space;
 use crate::analysis::apart::{Axis, CONTEXT, LOAD, Level, PHASE, RUN};
 use crate::analysis::{Cell, Lengths, Position, are_near};
@@ -25,7 +25,11 @@ pub struct Selection<'a> {
     pub prefill_only: usize,
 }
 
-pub fn select<'a>(space: &Space<'a>, only: &BTreeMap<String, Words>, axes: &[Axis]) -> Result<Selection<'a>, String> {
+pub fn select<'a>(
+    space: &Space<'a>,
+    only: &BTreeMap<String, ValueList>,
+    axes: &[Axis],
+) -> Result<Selection<'a>, String> {
     let mut filters = Vec::new();
     for (key, words) in only {
         filters.push((space.axis(key)?, key.as_str(), words.0.as_slice()));

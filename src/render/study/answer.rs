@@ -261,7 +261,8 @@ impl<'t> Teller<'t> {
         let shared = (far.len() > 1).then(|| self.rows.shared_by(&far)).flatten();
         let sentences = [
             shared.map(|rows| format!("{}{comma} {who} falls up to {gap}.", human::capitalized(&rows))),
-            (beaten.len() == 1).then(|| format!("{}{comma} {who} falls {gap}.", human::capitalized(&self.rows.one(*row)))),
+            (beaten.len() == 1)
+                .then(|| format!("{}{comma} {who} falls {gap}.", human::capitalized(&self.rows.one(*row)))),
             Some(format!("At worst, {}, {who} falls {gap}.", self.rows.one(*row))),
             Some(format!("At worst {who} falls {gap}.")),
             (self.leaders.len() == 1).then(|| format!("At worst it falls {} behind.", percent(self.behind(worst)))),
