@@ -53,7 +53,9 @@ impl DraftFigures {
         // For each draft, the run's cells that equal one of its own, with the number of equal digits.
         let mut equal = BTreeMap::<usize, BTreeMap<Position, usize>>::new();
         for (position, figures) in measured(run) {
-            for (draft, place, known) in leading(figures).flat_map(|value| self.near(value)) {
+            // A round latency is in thousands of cells, and would lead to each of them.
+            let telling = leading(figures).enumerate().filter(|(place, value)| *place == 0 || digits(*value) > 3);
+            for (draft, place, known) in telling.flat_map(|(_, value)| self.near(value)) {
                 let Some(digits) = equal_digits(figures, known) else { continue };
                 if digits >= DIGITS_BEYOND_CHANCE {
                     return Some(self.runs[*draft].file);
@@ -115,7 +117,11 @@ fn equal_digits(own: &Figures, known: &Figures) -> Option<usize> {
 /// If one rounds to the other, the significant digits of the shorter.
 fn shared_digits(own: f64, known: f64) -> Option<usize> {
     let shorter = if decimals(own) <= decimals(known) { own } else { known };
-    ((own - known).abs() <= half_step(shorter)).then(|| shorter.to_string().replace('.', "").trim_matches('0').len())
+    ((own - known).abs() <= half_step(shorter)).then(|| digits(shorter))
+}
+
+fn digits(value: f64) -> usize {
+    value.to_string().replace('.', "").trim_matches('0').len()
 }
 
 fn decimals(value: f64) -> usize {

@@ -119,15 +119,7 @@ impl<'a> Fields<'a> {
         for (key, template) in &self.mapping.params {
             let value = template.fill(|field| self.param_text(row, key, field))?;
             if key == "date" && !value.is_empty() {
-                let unix_time = || {
-                    Date::of_name(
-                        value
-                            .split('.')
-                            .next()
-                            .filter(|seconds| [10, 13].contains(&seconds.len()) && seconds.parse::<u64>().is_ok())?,
-                    )
-                };
-                let date = self.dates.read(&value).or_else(|why| unix_time().ok_or(why));
+                let date = self.dates.read(&value).or_else(|why| timestamp(&value).ok_or(why));
                 params.push((key.clone(), date.map_err(|why| wrong(row, "date", &why))?.to_string()));
             } else if !value.is_empty() {
                 params.push((key.clone(), value));
@@ -186,6 +178,14 @@ impl<'a> Fields<'a> {
         };
         Ok(count)
     }
+}
+
+/// As scripts write one: `20260210_101911`, or Unix time in seconds or milliseconds.
+fn timestamp(text: &str) -> Option<Date> {
+    let whole = text.split('.').next()?;
+    let is_unix = whole.starts_with('1') && [10, 13].contains(&whole.len());
+    let is_compact = whole.starts_with("20") && whole.len() >= 13;
+    Date::of_name(whole).filter(|_| (is_unix || is_compact) && whole.chars().all(|c| c.is_ascii_digit() || "_-TZ".contains(c)))
 }
 
 fn value_of<'a>(row: &Row<'a>, quantity: &'a Quantity) -> (&'a str, Value<'a>) {

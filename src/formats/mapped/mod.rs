@@ -59,8 +59,7 @@ pub fn read(bytes: Vec<u8>, name: &str, mappings: &[&Mapping]) -> Result<Mapped,
 }
 
 fn read_text(text: &str, name: &str, mappings: &[&Mapping]) -> Result<Mapped, Fault> {
-    let wanted: Vec<&str> = mappings.iter().flat_map(|mapping| mapping.fields()).collect();
-    let source = Source::of(text, name, &wanted)?;
+    let source = Source::of(text, name, mappings)?;
     let (mut mapped, mut runs) = (Mapped { warnings: source.warnings(), ..Mapped::default() }, runs::Runs::default());
     let (mut is_used, mut lacking) = (false, None);
     for (place, mapping) in mappings.iter().enumerate() {

@@ -22,14 +22,15 @@ pub struct Sheet {
     pub warnings: Vec<String>,
 }
 
-/// Letter case and spaces do not count.
+/// Letter case, spaces and underscores do not count.
 fn name_of(title: &str) -> String {
-    title.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    title.replace('_', " ").split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 impl Sheet {
-    pub fn of(text: &str, wanted: &[&str]) -> Result<Self, Fault> {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    /// In a column that is `filtered`, a word such as "mean" is a value like any other.
+    pub fn of(text: &str, wanted: &[&str], filtered: &[&str]) -> Result<Self, Fault> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{a0}', '\u{202f}'], " ");
         let wanted: HashSet<String> = wanted.iter().map(|field| name_of(field)).collect();
         let (header_line, delimiter) = header(&text, &wanted);
         let mut records = records(&text, delimiter, header_line);
@@ -42,11 +43,12 @@ impl Sheet {
             }
         }
         let mut sheet = Self { delimiter, header_line, titles, columns, rows: Vec::new(), warnings: Vec::new() };
+        let filtered: Vec<usize> = filtered.iter().filter_map(|field| sheet.column(field)).collect();
         let mut last = (header_line, sheet.titles.clone());
         // One row more than the limit is enough to refuse the file.
         for (line, cells) in records {
             last = (line, cells.clone());
-            sheet.add(line, cells).map_err(|what| at(line, what))?;
+            sheet.add(line, cells, &filtered).map_err(|what| at(line, what))?;
             if sheet.rows.len() > MAX_MEASUREMENTS_A_FILE {
                 return Ok(sheet);
             }
@@ -62,7 +64,7 @@ impl Sheet {
         Ok(sheet)
     }
 
-    fn add(&mut self, line: usize, mut cells: Vec<String>) -> Result<(), String> {
+    fn add(&mut self, line: usize, mut cells: Vec<String>, filtered: &[usize]) -> Result<(), String> {
         let width = self.titles.len();
         while cells.len() > width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
         let filled: Vec<&String> = cells.iter().filter(|cell| !cell.is_empty()).collect();
@@ -70,7 +72,8 @@ impl Sheet {
         let is_remark = first.starts_with("# ") || (filled.len() == 1 && width > 2 && !cells[0].is_empty());
         let is_header =
             cells.len() == width && cells.iter().zip(&self.titles).all(|(own, title)| own.eq_ignore_ascii_case(title));
-        if SUMMARIES.iter().any(|label| first.trim_end_matches(':').eq_ignore_ascii_case(label)) {
+        let is_filtered = cells.iter().position(|cell| !cell.is_empty()).is_some_and(|first| filtered.contains(&first));
+        if !is_filtered && SUMMARIES.iter().any(|label| first.trim_end_matches(':').eq_ignore_ascii_case(label)) {
             if self.warnings.is_empty() {
                 self.warnings.push(format!("line {line}: left out, as the row sums up the others. Remove it"));
             }

@@ -19,6 +19,7 @@ fn a_table_gives_the_same_however_a_spreadsheet_saved_it() {
     for saved in [
         format!("sep=;\r\nOur speeds;;;\r\n;;;\r\n{}", german.replace('\n', "\r\n;;;\r\n")).into_bytes(),
         format!("\u{feff}{}", USERS.replace("model,users,tps", "Model, USERS, \"TPS\"").replace('\n', "\r")).into(),
+        USERS.replace("wren,8", "wren\u{a0},8").into(),
         [&[0xff, 0xfe], &utf16[..]].concat(),
         [b"Gr\xf6\xdfe\n", USERS.replace("0.4", "0.4 s").replace("59.25", "59.25 tok/s").as_bytes()].concat(),
         USERS.replace("lark", "model,users,tps,wait\nlark").replace("22.75,", "22.75,n/a\nMeasured at night").into(),
@@ -101,6 +102,17 @@ fn rows_of_one_cell_are_repeats_only_on_request_and_a_later_day_is_a_new_run() {
 
     let dated = READ_USERS.replace(r#""{model}""#, r#""{model}", date = "{day}""#);
     project(&dated, &[("a.csv", &table.replace("off,13/2", "off,1/3"))]).run(&["build"]).exits(0).says("Built 2 runs");
+}
+
+#[test]
+fn a_long_table_is_read_by_several_mappings_with_the_timestamps_of_scripts() {
+    let table = "stat,Test Name,at,value\nmean,pp,20260213_101911,900.5\nmax,pp,,999\nmean,tg,1770977951.5,41.5\n";
+    let mapping = |test, phase| {
+        format!("[[read]]\nfiles = 'a.csv'\nwhere = {{ stat = 'mean', test_name = '{test}' }}\nparams.date = '{{at}}'\n{phase}.total = '{{value}}'\n")
+    };
+    let project = project(&(mapping("pp", "prefill") + &mapping("tg", "decode")), &[("a.csv", table)]);
+    assert_eq!(columns(&project.rows("results"), "phase total_tok_s"), ["decode 41.5", "prefill 900.5"]);
+    assert_eq!(project.run(&["show", "results", "--format", "json"]).json()["date"], "2026-02-13T10:19:11");
 }
 
 #[test]
