@@ -75,6 +75,28 @@ impl DraftFigures {
         repeated.map(|(draft, _)| draft.file)
     }
 
+    /// The same for a text in no format, such as notes that quote a draft's speeds or hold its matrix.
+    pub fn quoted_in(&self, text: &str) -> Option<usize> {
+        const FEWEST_DIGITS: usize = 3;
+        let words = text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',');
+        let words: HashSet<String> = words.map(|word| word.trim_matches(['.', ',']).replace(',', "")).collect();
+        let numbers = words.iter().filter(|word| word.contains('.')).filter_map(|word| word.parse::<f64>().ok());
+        let numbers: Vec<f64> = numbers.filter(|number| digits(*number) >= FEWEST_DIGITS).collect();
+        // For each draft, the digits of each number that is one of its speeds.
+        let mut equal = BTreeMap::<usize, BTreeMap<u64, usize>>::new();
+        for number in &numbers {
+            for (draft, _, known) in self.near(*number) {
+                let shared = leading(known).next().and_then(|speed| shared_digits(*number, speed));
+                equal.entry(*draft).or_default().extend(shared.map(|digits| (number.to_bits(), digits)));
+            }
+        }
+        // Among many numbers, a few are equal by chance.
+        let quoted = equal.into_iter().map(|(draft, found)| (&self.runs[draft], found)).find(|(draft, found)| {
+            found.values().sum::<usize>() >= DIGITS_BEYOND_CHANCE && found.len() * 2 >= numbers.len().min(draft.positions.len())
+        });
+        quoted.map(|(draft, _)| draft.file)
+    }
+
     /// The cells with a figure that rounds to this one, or that this one rounds to.
     fn near(&self, value: f64) -> impl Iterator<Item = &(usize, Position, Figures)> {
         let reach = half_step(value);

@@ -111,17 +111,17 @@ impl Drafts {
         if self.applies_to(&file.absolute) {
             let own_settings = file.own_settings.as_deref();
             printout.tables.retain_mut(|table| {
-                table.parts.retain(|part| !self.holds_back(&part.run, &file.path, own_settings, problems));
+                table.parts.retain(|part| !self.holds_back(self.figures.repeated_by(&part.run), &file.path, own_settings, problems));
                 !table.parts.is_empty()
             });
         }
     }
 
     pub fn withholds(&self, file: &ResultFile, run: &Run, problems: &mut Vec<Problem>) -> bool {
-        self.applies_to(&file.absolute) && self.holds_back(run, &file.path, file.own_settings.as_deref(), problems)
+        self.applies_to(&file.absolute) && self.holds_back(self.figures.repeated_by(run), &file.path, file.own_settings.as_deref(), problems)
     }
 
-    /// Whether a result's notes hold a draft's table.
+    /// Whether a result's notes hold a draft's table, or quote several of its speeds.
     pub fn withholds_notes(&self, file: &ResultFile, notes: &str, problems: &mut Vec<Problem>) -> bool {
         if !self.applies_to(&file.absolute) {
             return false;
@@ -129,16 +129,18 @@ impl Drafts {
         let tables = printed::read(notes.as_bytes(), "notes.md").unwrap_or_default().tables;
         let (path, own_settings) = (file.notes.as_ref().unwrap_or(&file.path), file.own_settings.as_deref());
         let mut parts = tables.iter().flat_map(|table| &table.parts);
-        parts.any(|part| self.holds_back(&part.run, path, own_settings, problems))
+        let draft = parts.find_map(|part| self.figures.repeated_by(&part.run)).or_else(|| self.figures.quoted_in(notes));
+        self.holds_back(draft, path, own_settings, problems)
     }
 
     fn applies_to(&self, absolute: &Path) -> bool {
         !self.figures.is_empty() && !self.absolute.contains(absolute)
     }
 
-    fn holds_back(&self, run: &Run, path: &Path, own_settings: Option<&Path>, problems: &mut Vec<Problem>) -> bool {
+    /// `draft` is the one that the file repeats, if any.
+    fn holds_back(&self, draft: Option<usize>, path: &Path, own_settings: Option<&Path>, problems: &mut Vec<Problem>) -> bool {
         let is_released = || own_settings.and_then(stated_draft) == Some(false);
-        let Some(draft) = self.figures.repeated_by(run).filter(|_| !is_released()) else { return false };
+        let Some(draft) = draft.filter(|_| !is_released()) else { return false };
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let message = format!(
             "repeats figures of the draft {}, so they are held back here too. Remove the copy or the draft, or \

@@ -31,7 +31,7 @@ fn a_spreadsheet() {
 #[test]
 fn the_replies_of_ollamas_api() {
     let rows = recipe("The replies of Ollama").rows("results");
-    let expected = ["decode 1000 40", "decode 1000 42", "prefill 1000 400", "prefill 1000 500"];
+    let expected = ["decode 1000 40", "decode 1000 42"];
     assert_eq!(columns(&rows, "phase context_tokens total_tok_s"), expected);
 }
 

@@ -58,6 +58,17 @@ fn a_table_keeps_its_public_rows_and_notes_lose_a_drafts_table() {
 }
 
 #[test]
+fn notes_that_quote_a_drafts_speeds_in_any_form_are_held_back() {
+    let project = with_draft("wip.json", &SECRET.json());
+    let matrix = project.run(&["show", "results/wip.json", "--format", "markdown"]).exits(0).stdout;
+    for notes in [&matrix, "The next card reads 9,371.6 tok/s, and writes 773.3."] {
+        project.write("results/public.md", notes).run(&["build"]).exits(0).says("public.md: repeats");
+        assert!(!site_text(&project).contains("773.3"));
+    }
+    project.write("results/public.md", "With driver 773.3, at 120.13 tok/s.").run(&["build", "--strict"]).exits(0);
+}
+
+#[test]
 fn a_file_that_a_draft_holds_back_can_be_released() {
     let project = with_draft("wip.log", &SECRET.table());
     project.write("results/zz-final.log", SECRET.table());
