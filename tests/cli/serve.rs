@@ -64,9 +64,19 @@ fn follows_results_settings_notes_and_new_files() {
         ("speedmatrix.toml", "site.title = 'Lab'".into(), "/", "Lab"),
         ("bench.log", crate::finding::table(900.5, 31.25), "/", "finch"),
         ("new/c.json", result("m", &[cell(0, 1, 77.5)]), "/runs/new--c/", "77.5"),
-        ("own/speedmatrix.toml", "[[read]]\nfiles = '*.dat'\ndecode.total = '{tps}'\nparams.model = '{m}'".into(), "/", "matches no file"),
+        (
+            "own/speedmatrix.toml",
+            "[[read]]\nfiles = '*.dat'\ndecode.total = '{tps}'\nparams.model = '{m}'".into(),
+            "/",
+            "matches no file",
+        ),
         ("own/a.dat", "m,tps\nlark,42.5".into(), "/", "lark"),
-        ("new/speedmatrix.toml", "[[read]]\nfiles = 'meta'\nparams.machine = '{box}'".into(), "/", "new/speedmatrix.toml"),
+        (
+            "new/speedmatrix.toml",
+            "[[read]]\nfiles = 'meta'\nparams.machine = '{box}'".into(),
+            "/",
+            "new/speedmatrix.toml",
+        ),
         ("new/meta", r#"{"box": "Sparkle"}"#.into(), "/runs/new--c/", "Sparkle"),
     ] {
         let build = preview.get("/.preview/build").body;

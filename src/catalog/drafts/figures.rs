@@ -92,7 +92,8 @@ impl DraftFigures {
         }
         // Among many numbers, a few are equal by chance.
         let quoted = equal.into_iter().map(|(draft, found)| (&self.runs[draft], found)).find(|(draft, found)| {
-            found.values().sum::<usize>() >= DIGITS_BEYOND_CHANCE && found.len() * 2 >= numbers.len().min(draft.positions.len())
+            found.values().sum::<usize>() >= DIGITS_BEYOND_CHANCE
+                && found.len() * 2 >= numbers.len().min(draft.positions.len())
         });
         quoted.map(|(draft, _)| draft.file)
     }

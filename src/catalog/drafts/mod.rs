@@ -111,14 +111,17 @@ impl Drafts {
         if self.applies_to(&file.absolute) {
             let own_settings = file.own_settings.as_deref();
             printout.tables.retain_mut(|table| {
-                table.parts.retain(|part| !self.holds_back(self.figures.repeated_by(&part.run), &file.path, own_settings, problems));
+                table.parts.retain(|part| {
+                    !self.holds_back(self.figures.repeated_by(&part.run), &file.path, own_settings, problems)
+                });
                 !table.parts.is_empty()
             });
         }
     }
 
     pub fn withholds(&self, file: &ResultFile, run: &Run, problems: &mut Vec<Problem>) -> bool {
-        self.applies_to(&file.absolute) && self.holds_back(self.figures.repeated_by(run), &file.path, file.own_settings.as_deref(), problems)
+        self.applies_to(&file.absolute)
+            && self.holds_back(self.figures.repeated_by(run), &file.path, file.own_settings.as_deref(), problems)
     }
 
     /// Whether a result's notes hold a draft's table, or quote several of its speeds.
@@ -129,7 +132,8 @@ impl Drafts {
         let tables = printed::read(notes.as_bytes(), "notes.md").unwrap_or_default().tables;
         let (path, own_settings) = (file.notes.as_ref().unwrap_or(&file.path), file.own_settings.as_deref());
         let mut parts = tables.iter().flat_map(|table| &table.parts);
-        let draft = parts.find_map(|part| self.figures.repeated_by(&part.run)).or_else(|| self.figures.quoted_in(notes));
+        let draft =
+            parts.find_map(|part| self.figures.repeated_by(&part.run)).or_else(|| self.figures.quoted_in(notes));
         self.holds_back(draft, path, own_settings, problems)
     }
 
@@ -138,7 +142,13 @@ impl Drafts {
     }
 
     /// `draft` is the one that the file repeats, if any.
-    fn holds_back(&self, draft: Option<usize>, path: &Path, own_settings: Option<&Path>, problems: &mut Vec<Problem>) -> bool {
+    fn holds_back(
+        &self,
+        draft: Option<usize>,
+        path: &Path,
+        own_settings: Option<&Path>,
+        problems: &mut Vec<Problem>,
+    ) -> bool {
         let is_released = || own_settings.and_then(stated_draft) == Some(false);
         let Some(draft) = draft.filter(|_| !is_released()) else { return false };
         let name = path.file_name().unwrap_or_default().to_string_lossy();

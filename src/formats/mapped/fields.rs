@@ -185,7 +185,8 @@ fn timestamp(text: &str) -> Option<Date> {
     let whole = text.split('.').next()?;
     let is_unix = whole.starts_with('1') && [10, 13].contains(&whole.len());
     let is_compact = whole.starts_with("20") && whole.len() >= 13;
-    Date::of_name(whole).filter(|_| (is_unix || is_compact) && whole.chars().all(|c| c.is_ascii_digit() || "_-TZ".contains(c)))
+    Date::of_name(whole)
+        .filter(|_| (is_unix || is_compact) && whole.chars().all(|c| c.is_ascii_digit() || "_-TZ".contains(c)))
 }
 
 fn value_of<'a>(row: &Row<'a>, quantity: &'a Quantity) -> (&'a str, Value<'a>) {

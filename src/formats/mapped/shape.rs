@@ -41,8 +41,8 @@ impl Shape {
 
     pub fn of(text: &str, name: &str) -> Option<Self> {
         // What a known tool writes beside its result needs no mapping.
-        if let Ok(Some(Found::Object(object))) =
-            Scanner::new(text.trim_start().starts_with('{').then_some(text).unwrap_or(""), name).find_next()
+        if text.trim_start().starts_with('{')
+            && let Ok(Some(Found::Object(object))) = Scanner::new(text, name).find_next()
             && other_files::describe(&object).is_some()
         {
             return None;

@@ -72,8 +72,13 @@ impl<'a> Source<'a> {
     /// A table's header is the line that has most of the fields that the mappings name.
     pub fn of(text: &'a str, name: &str, mappings: &[&Mapping]) -> Result<Self, Fault> {
         let wanted: Vec<&str> = mappings.iter().flat_map(|mapping| mapping.fields()).collect();
-        let filtered: Vec<&str> = mappings.iter().flat_map(|mapping| &mapping.only).map(|(field, _)| field.as_str()).collect();
-        Ok(if is_json(text, name) { Self::Json(Tree::of(text)?) } else { Self::Table(Sheet::of(text, &wanted, &filtered)?) })
+        let filtered: Vec<&str> =
+            mappings.iter().flat_map(|mapping| &mapping.only).map(|(field, _)| field.as_str()).collect();
+        Ok(if is_json(text, name) {
+            Self::Json(Tree::of(text)?)
+        } else {
+            Self::Table(Sheet::of(text, &wanted, &filtered)?)
+        })
     }
 
     pub fn is_table(&self) -> bool {

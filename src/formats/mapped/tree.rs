@@ -154,7 +154,7 @@ impl<'a> Branch<'a> {
         self.node.list_fields("", 0, &|_| true, &mut fields);
         for node in self.around.iter().rev() {
             let is_keyed = self.keys.iter().any(|key| node.child(key).is_some_and(|child| child.holds(inner)));
-            node.list_fields("", 0, &|child| !child.holds(inner) && !(is_keyed && child.is_nested()), &mut fields);
+            node.list_fields("", 0, &|child| !(child.holds(inner) || (is_keyed && child.is_nested())), &mut fields);
             inner = *node;
         }
         let mut seen = std::collections::HashSet::new();

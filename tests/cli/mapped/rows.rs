@@ -108,7 +108,9 @@ fn rows_of_one_cell_are_repeats_only_on_request_and_a_later_day_is_a_new_run() {
 fn a_long_table_is_read_by_several_mappings_with_the_timestamps_of_scripts() {
     let table = "stat,Test Name,at,value\nmean,pp,20260213_101911,900.5\nmax,pp,,999\nmean,tg,1770977951.5,41.5\n";
     let mapping = |test, phase| {
-        format!("[[read]]\nfiles = 'a.csv'\nwhere = {{ stat = 'mean', test_name = '{test}' }}\nparams.date = '{{at}}'\n{phase}.total = '{{value}}'\n")
+        format!(
+            "[[read]]\nfiles = 'a.csv'\nwhere = {{ stat = 'mean', test_name = '{test}' }}\nparams.date = '{{at}}'\n{phase}.total = '{{value}}'\n"
+        )
     };
     let project = project(&(mapping("pp", "prefill") + &mapping("tg", "decode")), &[("a.csv", table)]);
     assert_eq!(columns(&project.rows("results"), "phase total_tok_s"), ["decode 41.5", "prefill 900.5"]);
