@@ -59,7 +59,7 @@ test("near contexts share a ranking, which gives their lengths and names the odd
     assert.deepEqual(await texts(page, "#ranking [name=context] option"), ["1K (1)", "8K (6)", "32K (4)"]);
     assert.deepEqual(await texts(page, "#ranks td.number"), ["150.0", "140.0", "130.0", "100.0"]);
     assert.match((await texts(page, "#ranks tbody tr"))[0], /context of 32,000 tokens/);
-    assert.deepEqual(await texts(page, "#ranks .caveat"), ["Methods differ: near on H100 (Streaming off) was not measured like the rest of this list."]);
+    assert.deepEqual(await texts(page, "#ranks .caveat"), ["Methods differ: near on H100 (odd) was not measured like the rest of this list."]);
     await assertAccessible(page);
   });
 });

@@ -144,7 +144,7 @@ fn hardware(setup: &Setup) -> Vec<Premise<'_>> {
     if let Some(gpu) = gpu {
         let present = setup.get(key::GPUS_PRESENT).map(|present| engine::cards_among(gpu.recorded().text(), present));
         let count = setup.get(key::GPU_COUNT).or(present);
-        let shown = Premise::stated(Concern::Hardware, "GPUs", count.map(|count| human::count(count.into()).into()));
+        let shown = Premise::stated(Concern::Hardware, "GPUs", count.map(|count| human::count(count.into())));
         premises.push(Premise { meaning: count.unwrap_or(1).to_string().into(), ..shown });
     }
     premises
