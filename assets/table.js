@@ -1,6 +1,6 @@
 // Search, filters, hidden columns and sorting for the tables of several runs. The address holds every choice, and
 // each change draws the tables again from it.
-/* global one, all, make, dataIn, query, counted, showTenths, starsOf */
+/* global one, all, make, dataIn, query, counted, showCount, showTenths, starsOf */
 {
   /**
    * @typedef {{key: string, name: string, values: string[], tiles: number[], unit?: string}} TableFilter
@@ -18,8 +18,8 @@
 
   /** As `distance` in src/render/study/table.rs. @param {number} ratio */
   const showDistance = (ratio) => {
-    if (ratio >= 2) return `${showTenths(ratio)}× higher`;
-    if (ratio <= 0.5 && ratio > 0) return `${showTenths(1 / ratio)}× lower`;
+    const factor = Math.max(ratio, 1 / ratio);
+    if (factor >= 2 && ratio > 0) return `${factor < 9.95 ? showTenths(factor) : showCount(factor)}× ${ratio > 1 ? "higher" : "lower"}`;
     return `${ratio < 1 ? "−" : "+"}${Math.round(Math.abs(ratio - 1) * 100)}%`;
   };
 

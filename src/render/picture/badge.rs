@@ -13,7 +13,7 @@ use crate::render::subject::Subject;
 const FONT: Font = Font::plain(10);
 /// Only a long label makes a badge wider.
 const WIDEST: i32 = 420;
-const LEAST_FOR_MODEL: i32 = 70;
+const LEAST_FOR_MODEL: i32 = 115;
 const PADDING: i32 = 12;
 
 #[derive(Template)]

@@ -188,9 +188,10 @@ fn scored(measure: Measure, score: &Score, is_rate: bool) -> Tile {
 /// `−7%`, and from twice on `2.3× lower`. `assets/table.js` has the same.
 fn distance(percent: f64) -> String {
     let ratio = 1.0 + percent / 100.0;
-    match ratio {
-        2.0.. => format!("{}× higher", human::tenths(ratio)),
-        ..=0.5 if ratio > 0.0 => format!("{}× lower", human::tenths(ratio.recip())),
+    let way = if ratio > 1.0 { "higher" } else { "lower" };
+    match ratio.max(ratio.recip()) {
+        factor @ 2.0..9.95 => format!("{}× {way}", human::tenths(factor)),
+        factor @ 9.95.. if ratio > 0.0 => format!("{}× {way}", human::count(factor.round() as u64)),
         _ => format!("{}{}%", if percent < 0.0 { "−" } else { "+" }, percent.abs().round()),
     }
 }
