@@ -8,8 +8,10 @@ import { PHONE, build, cell, fromDisk, result, visit } from "./support.js";
 const results = shapes();
 const slow = [1, 2, 4, 8, 16].map((load) => cell(131072, load, 0.04 * load, { tbt_ms: 98765.4, ttft_ms: 87654321, power_w: 1234567.8 }));
 fs.writeFileSync(`${results}/slow.json`, JSON.stringify(result("slow", slow, { hardware: { price_per_hour: 98 } })));
+fs.writeFileSync(`${results}/vllm_community_nvfp4_nomtp.json`, JSON.stringify(result("tuned", [cell(0, 1, 123456)])));
 const site = build(results);
 const base = fromDisk(site);
+const RANKING = "index.html?phase=decode&context=0&load=1&metric=total";
 
 /** Short words that are broken over two lines, and text that is wider than its tile or card. Runs in the page. */
 function flaws(within) {
@@ -35,8 +37,10 @@ function flaws(within) {
 
 test("at 390 px no word is broken and no figure leaves its tile", () => visit(base, "index.html", PHONE, async (page) => {
   const found = {};
-  for (const address of fs.readdirSync(site, { recursive: true }).filter((name) => /(index|embed)\.html$/.test(name))) {
+  const pages = fs.readdirSync(site, { recursive: true }).filter((name) => /(index|embed)\.html$/.test(name));
+  for (const address of [...pages, RANKING]) {
     await page.goto(base + address);
+    if (address === RANKING) await page.locator("#ranks table").first().waitFor();
     const own = await page.evaluate(flaws, "main");
     for (const metric of await page.locator("#decode .switch input").all()) {
       await metric.evaluate((radio) => (radio.checked = true));

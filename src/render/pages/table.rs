@@ -37,21 +37,6 @@ impl View<'_> {
         }
     }
 
-    /// Where a line may break: between the words of `vulkan_radv` or `acme/finch`, but not in `Q4_K_M`. Firefox also
-    /// needs to be told of a hyphen before a digit.
-    fn pieces(name: &str) -> Vec<&str> {
-        let may_break = |at: &usize| {
-            let (before, after) = name.split_at(*at);
-            let starts_word = after.chars().take_while(char::is_ascii_alphabetic).count() > 2;
-            (before.ends_with(['_', '/']) && !before.ends_with("__") && starts_word)
-                || (before.ends_with('-') && after.starts_with(|c: char| c.is_ascii_digit()))
-                || after.starts_with("__")
-        };
-        let breaks = name.char_indices().skip(1).map(|(at, _)| at).filter(may_break);
-        let ends: Vec<usize> = [0].into_iter().chain(breaks).chain([name.len()]).collect();
-        ends.windows(2).map(|ends| &name[ends[0]..ends[1]]).collect()
-    }
-
     fn cells<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = (&'a Tile, &'a Column)> {
         row.tiles.iter().zip(&self.table.columns)
     }
@@ -85,4 +70,19 @@ impl View<'_> {
     fn is_lower_better(&self, column: &usize) -> bool {
         self.table.rows.iter().find_map(|row| row.tiles[*column].figure).is_some_and(|figure| figure.is_lower_better)
     }
+}
+
+/// Where a line may break: between the words of `vulkan_radv` or `acme/finch`, but not in `Q4_K_M`. Firefox also
+/// needs to be told of a hyphen before a digit.
+pub fn pieces(name: &str) -> Vec<&str> {
+    let may_break = |at: &usize| {
+        let (before, after) = name.split_at(*at);
+        let starts_word = after.chars().take_while(char::is_ascii_alphabetic).count() > 2;
+        (before.ends_with(['_', '/']) && !before.ends_with("__") && starts_word)
+            || (before.ends_with('-') && after.starts_with(|c: char| c.is_ascii_digit()))
+            || after.starts_with("__")
+    };
+    let breaks = name.char_indices().skip(1).map(|(at, _)| at).filter(may_break);
+    let ends: Vec<usize> = [0].into_iter().chain(breaks).chain([name.len()]).collect();
+    ends.windows(2).map(|ends| &name[ends[0]..ends[1]]).collect()
 }

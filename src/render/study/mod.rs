@@ -25,5 +25,5 @@ pub use page::{Summaries, Summary};
 pub use shelf::{GLANCE, Shelf, Shelved, Terms};
 pub use survey::survey;
 pub(super) use table::tile;
-pub(super) use view::{Tab, View};
+pub(super) use view::View;
 pub(super) use words::few;
