@@ -15,7 +15,9 @@ export function embedsOf(site) {
   return files.filter((file) => /(embed\.html|\.svg)$/.test(file)).map((address) => {
     if (address.endsWith(".svg")) return { address, width: address.endsWith("badge.svg") ? 420 : 600, height: 600 };
     const page = fs.readFileSync(path.join(site, path.dirname(address), "index.html"), "utf8");
-    return { address, width: 600, height: Number(/embed\.html.*? height=&#34;(\d+)/.exec(page)?.[1] ?? 0) };
+    // With tabs, embed.html is the first tab's, whose snippet comes first.
+    const name = address.endsWith("/embed.html") ? "embed[\\w.-]*\\.html" : path.basename(address);
+    return { address, width: 600, height: Number(new RegExp(`${name}.*? height=&#34;(\\d+)`).exec(page)?.[1] ?? 0) };
   });
 }
 

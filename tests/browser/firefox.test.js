@@ -49,7 +49,7 @@ test("Firefox: a study shows its table, its winner and its chart", () => open("s
   assert.match(faster, /^1,?024 .*★.*60.0 .*★.*190.0/);
   const chart = await page.$eval(".plot svg", (svg) => ({ width: svg.getBoundingClientRect().width, text: svg.textContent }));
   assert.ok(chart.width > 300);
-  assert.match(chart.text ?? "", /1,?024[^]*100%[^]*512[^]*81%|1,?024[^]*512[^]*100%[^]*81%/);
+  assert.match(chart.text ?? "", /1,?024\s+2 of 2 ★[^]*512\s+0 of 2/);
 }));
 
 test("Firefox: every iframe, picture and badge fits its column", () => open("404.html", async (page) => {
