@@ -16,7 +16,6 @@ fn a_build_says_in_one_line_that_it_passed_over_speeds() {
 }
 
 #[test]
-#[ignore]
 fn init_writes_a_commented_mapping_for_each_shape_and_guesses_no_figure() {
     let project = Project::new();
     project.write("results/x/a.json", NESTED).write("results/y/b.json", NESTED.replace("41.5", "20"));
