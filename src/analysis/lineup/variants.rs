@@ -1,6 +1,6 @@
-//! Setups that differ only in the options of the test, such as the output length, are one way to run a model.
+//! Setups that differ only in the options of the test, such as the workload or the output length, are one way to run a model.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::contender::{Contender, Reading};
 use crate::model::{Param, Role, Value, key};
@@ -18,21 +18,39 @@ pub fn joined(setups: Vec<Contender>) -> Vec<Contender> {
     let (mut places, mut all) = (HashMap::default(), Vec::<Vec<Contender>>::new());
     for setup in setups {
         let params = setup.runs.iter().flat_map(|source| source.run.setup.telling());
-        let mut identity: Vec<_> = params.filter(|it| !is_option(it)).map(|it| (it.key(), &it.value)).collect();
-        identity.sort_unstable_by_key(|(key, _)| *key);
-        identity.dedup();
+        let params = params.filter(|param| !is_option(param) && param.role() != Role::Source);
+        let mut params: Vec<_> = params.map(|param| (param.key(), &param.value)).collect();
+        params.sort_unstable_by_key(|(key, _)| *key);
+        params.dedup();
+        let identity = (params, source(&setup));
         let place = *places.entry(identity).or_insert(all.len());
         all.resize_with(all.len().max(place + 1), Vec::new);
         all[place].push(setup);
     }
     let count = |reading: &Reading| uses.get(&options(reading.run.run.setup.iter())).copied().unwrap_or(0);
-    all.into_iter().filter_map(|variants| join(variants, count)).collect()
+    let join = |variants: Vec<_>| if can_join(&variants) { Vec::from_iter(join(variants, count)) } else { variants };
+    all.into_iter().flat_map(join).collect()
+}
+
+/// Without the name of its workload, and a number before that, as in `02-chat`.
+fn source(setup: &Contender) -> Vec<String> {
+    let [source, workload] = [key::SOURCE.0.key, key::WORKLOAD].map(|key| setup.param(key).map(|it| it.value.text()));
+    let rest = |word: &str| match workload.and_then(|workload| word.split_once(workload.as_str())) {
+        Some((before, after)) if !before.contains(char::is_alphabetic) => after.into(),
+        Some((before, after)) => [before, after].concat(),
+        None => word.to_owned(),
+    };
+    source.iter().flat_map(|source| source.split(' ')).map(rest).filter(|word| !word.is_empty()).collect()
+}
+
+/// Setups that measured one cell with the same options differ in something else.
+fn can_join(variants: &[Contender]) -> bool {
+    let mut seen = HashSet::default();
+    let mut readings = variants.iter().flat_map(|variant| &variant.readings);
+    variants.len() > 1 && readings.all(|it| seen.insert((it.test, options(it.run.run.setup.iter()))))
 }
 
 fn join<'a>(mut variants: Vec<Contender<'a>>, count: impl Fn(&Reading) -> usize) -> Option<Contender<'a>> {
-    if variants.len() == 1 {
-        return variants.pop();
-    }
     let readings = variants.iter_mut().flat_map(|variant| std::mem::take(&mut variant.readings));
     let mut readings: Vec<(usize, Reading)> = readings.map(|reading| (count(&reading), reading)).collect();
     let most = readings.iter().map(|(count, _)| *count).max()?;

@@ -35,15 +35,16 @@ pub fn cards<'s, 'a: 's>(
     let (mut cards, mut topics) = (Vec::<(Interest, Card)>::new(), BTreeSet::new());
     // That smaller weights are faster is no news, and the table shows it.
     let is_news = |study: &Study| study.axes.rivals != [QUANTIZATION] && NARROW * study.runs().count() >= runs;
+    let keys = |study: &Study| Vec::from_iter(study.axes.rivals.iter().map(|axis| study.space.key(*axis).to_owned()));
     let broad = findings.filter(|(study, _)| is_news(study));
-    for (study, link) in broad.filter(|(study, _)| topics.insert(study.plan.name.clone())) {
+    for (study, link) in broad.filter(|(study, _)| topics.insert(keys(study))) {
         let models: BTreeSet<_> = study.runs().map(|source| Topic::Model.name_in(&source.run.setup)).collect();
         let model = models.first().copied().flatten().filter(|_| has_models && models.len() == 1);
         let start = cards.len();
-        for Brief { topic, winner, detail, has_winner } in Brief::all(study) {
+        for Brief { topic, winner, detail, winners } in Brief::all(study) {
             let interest = match cards.get(start) {
-                _ if winner.chars().count() > LONGEST_NAME => continue,
-                _ if !has_winner => Interest::Tie,
+                _ if !(1..=2).contains(&winners) || winner.chars().count() > LONGEST_NAME => continue,
+                _ if winners == 2 => Interest::TwoWinners,
                 Some((_, first)) if first.name == winner => Interest::SameWinner,
                 _ => Interest::Winner,
             };
@@ -61,5 +62,5 @@ enum Interest {
     Winner,
     /// In another phase of the same finding.
     SameWinner,
-    Tie,
+    TwoWinners,
 }

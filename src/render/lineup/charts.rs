@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::address::Topic;
 use super::heads;
 use super::names::{self, Named};
-use crate::analysis::lineup::{Contender, Group, Question, Reading, Test};
+use crate::analysis::lineup::{Column, Contender, Group, Question, Reading, Test};
 use crate::model::{Load, Phase, Tokens, human, key};
 use crate::render::chart::{Axis, Bar, COLOURS, Chart, Marks, Plot, Point, Series};
 
@@ -59,7 +59,7 @@ pub fn against_size(named: &Named, root: &str) -> Option<Chart> {
 
 /// `Decode tok/s, empty context`
 fn title(question: Question, test: Test) -> String {
-    let head = heads::head(crate::analysis::lineup::Column { question, test }, question != Question::Peak);
+    let head = if question == Question::Peak { heads::peak(None) } else { heads::head(Column { question, test }) };
     format!("{} tok/s, {}", head.main(), head.small())
 }
 

@@ -5,16 +5,21 @@ use crate::model::{Load, Phase, Tokens, human};
 use crate::render::labels::prompt;
 use crate::render::sheet::Label;
 
-/// `Decode` over `at 32K`. Peaks that were reached in many tests have none in their head.
-pub fn head(column: Column, names_test: bool) -> Label {
+/// `Decode` over `at 32K`.
+pub fn head(column: Column) -> Label {
     let test = column.test;
     match (column.question, test.at.phase) {
-        (Question::Peak, _) if !names_test => Label::new("Peak", "total for many users"),
         (Question::Peak, _) => Label::new("Peak", whole(test)),
         (_, Phase::Prefill) => Label::new("Prefill", whole(test)),
         (_, Phase::Decode) => Label::new("Decode", length(test)),
         (_, Phase::EndToEnd) => Label::new("End to end", length(test)),
     }
+}
+
+/// For peaks that were reached under many loads. With `shared`, they have the rest of that test in common.
+pub fn peak(shared: Option<Test>) -> Label {
+    let many = |test: Test| whole(test).replacen(&load(test.at.load), "many users", 1);
+    Label::new("Peak", shared.map_or("total for many users".into(), many))
 }
 
 /// `at 32K`, `empty context`, `512 tokens`, `2K on top of 32K`

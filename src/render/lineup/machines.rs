@@ -5,7 +5,7 @@ use askama::Template;
 use super::address::{Link, Topic};
 use super::report::Report;
 use super::sentence::Sentence;
-use crate::analysis::lineup::{Contender, between_machines};
+use crate::analysis::study::Study;
 use crate::model::human;
 use crate::render::Format;
 use crate::render::pages::{Frame, Site, assets, finish};
@@ -23,10 +23,9 @@ struct Page<'a> {
 pub fn machines_files(
     site: &Site,
     reports: &[(Report, usize)],
-    setups: &[&Contender],
+    study: Option<&Study>,
 ) -> anyhow::Result<Vec<(&'static str, Vec<u8>)>> {
-    let study = between_machines(setups);
-    let contest = study.as_ref().map(study::view);
+    let contest = study.map(study::view);
     let answer = contest.as_ref().and_then(|view| view.tabs.first()).map(|tab| tab.answer.text());
     let summary = answer.unwrap_or_else(|| human::counted(reports.len(), "machine") + " and the models run on them.");
     let machines = reports.iter().map(|(it, runs)| (Topic::Machine.link(&it.title), &it.sentence, it.facts(*runs)));
@@ -35,6 +34,6 @@ pub fn machines_files(
         machines: machines.collect(),
         contest,
     };
-    let data = study.map(|study| study::export(&study, Format::Csv, false)).transpose()?;
+    let data = study.map(|study| study::export(study, Format::Csv, false)).transpose()?;
     Ok([("index.html", finish(&page)?.into())].into_iter().chain(data.map(|csv| ("data.csv", csv))).collect())
 }

@@ -43,9 +43,14 @@ impl<'c, 'a> Named<'c, 'a> {
 }
 
 /// What tells each setup from its rivals. One without rivals is named by its engine and backend.
-fn names(group: &Group, varying: &[Key<Text>]) -> Vec<String> {
-    let runs = group.rows.iter().map(|row| row.setup.runs.iter().map(|source| source.run).collect());
-    let labels = labels_of_groups(&runs.collect::<Vec<_>>());
+fn names<'a>(group: &Group<'_, 'a>, varying: &[Key<Text>]) -> Vec<String> {
+    // The sources of a setup's runs may differ in their workloads, and a label has only what its runs share.
+    let runs = |row: &Row<'_, 'a>| {
+        let first = row.answers.iter().flatten().next().map_or(row.setup.runs[0], |reading| reading.run).run;
+        let runs = row.setup.runs.iter().map(|source| source.run);
+        runs.filter(|run| run.setup.text(key::SOURCE) == first.setup.text(key::SOURCE)).collect()
+    };
+    let labels = labels_of_groups(&group.rows.iter().map(runs).collect::<Vec<_>>());
     let is_alone = group.rows.len() == 1;
     let name = |(row, label): (&Row, crate::analysis::Label)| {
         let said = label.setup();

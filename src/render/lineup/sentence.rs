@@ -51,11 +51,13 @@ impl Sentence {
 pub fn of_models(named: &Named, names_machines: bool) -> Sentence {
     const LONGEST_MACHINES: usize = 70;
     let lineup = &named.lineup;
-    let models: BTreeSet<_> = lineup.best_rows().map(|row| row.setup.model).collect();
+    // A log that failed before it named its model is no further model.
+    let named_or_run = lineup.groups.iter().filter(|group| group.tied > 0 || group.best().setup.model.is_some());
+    let models: BTreeSet<_> = named_or_run.map(|group| group.best().setup.model).collect();
     let mut sentence = Sentence::default();
     match Vec::from_iter(&models)[..] {
         [Some(only)] => sentence.link(Topic::Model.link(only), true),
-        [None] => sentence.stress("A model that the runs do not name"),
+        [] | [None] => sentence.stress("A model that the runs do not name"),
         _ => sentence.stress(human::counted(models.len(), "model")),
     };
     let sizes: Option<Vec<f64>> = (lineup.groups.iter().filter(|group| group.tied > 0))

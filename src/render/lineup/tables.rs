@@ -56,11 +56,9 @@ pub fn of_models(named: &Named, show: &[String]) -> Table {
     for place in 0..named.lineup.columns.len() {
         let most = highest(best.iter().copied(), place);
         let answers = best.iter().map(|row| row.answers[place]);
-        let usual = METHOD_KEYS.map(|key| most_common(answers.clone().flatten().filter_map(|it| method(it, key))));
-        add_figures(&mut table, named.lineup.columns[place], answers, |_, reading| {
-            let others = METHOD_KEYS.iter().zip(usual);
-            let others = others.filter_map(|(key, usual)| method(reading, key).filter(|own| Some(*own) != usual));
-            Tile { bar: bar(reading, most), ..marked(tile(reading, None, 0), others) }
+        add_figures(&mut table, named.lineup.columns[place], answers, |_, reading| Tile {
+            bar: bar(reading, most),
+            ..tile(reading, None, 0)
         });
     }
     table.with_filters(best.iter().flat_map(|row| row.setup.runs.iter().copied()))
@@ -157,15 +155,24 @@ fn add_figures<'r, 'a: 'r>(
     answers: impl Iterator<Item = Option<&'r Reading<'a>>> + Clone,
     tile: impl Fn(usize, &Reading) -> Tile,
 ) {
-    let usual = answers.clone().flatten().filter(|reading| reading.test == column.test).count();
-    let names_test = column.question != Question::Peak || 2 * usual >= answers.clone().flatten().count();
-    table.columns.push(Column::figure(heads::head(column, names_test)));
+    let (readings, usual) = (answers.clone().flatten(), column.test);
+    let names_test = column.question != Question::Peak
+        || 2 * readings.clone().filter(|reading| reading.test == usual).count() > readings.clone().count();
+    let only_loads_differ =
+        readings.clone().all(|it| (it.test.at.phase, it.test.at.context) == (usual.at.phase, usual.at.context));
+    let head = if names_test { heads::head(column) } else { heads::peak(only_loads_differ.then_some(usual)) };
+    table.columns.push(Column::figure(head));
+    let methods = METHOD_KEYS.map(|key| (key, most_common(readings.clone().filter_map(|it| method(it, key)))));
     for (index, (row, answer)) in table.rows.iter_mut().zip(answers).enumerate() {
         row.tiles.push(answer.map_or(Tile { details: "Not measured".into(), ..Tile::blank() }, |reading| {
-            let tile = tile(index, reading);
-            let test =
-                if names_test { heads::departure(reading.test, column.test) } else { heads::whole(reading.test) };
-            marked(tile, [test.as_str()])
+            let test = match (names_test, only_loads_differ) {
+                (true, _) => heads::departure(reading.test, usual),
+                (false, true) => heads::load(reading.test.at.load),
+                (false, false) => heads::whole(reading.test),
+            };
+            let others =
+                methods.iter().filter_map(|(key, usual)| method(reading, key).filter(|own| Some(*own) != *usual));
+            marked(tile(index, reading), [test.as_str()].into_iter().chain(others))
         }));
     }
 }

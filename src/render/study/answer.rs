@@ -93,7 +93,8 @@ pub struct Brief {
     /// `vulkan`, `a and b`, or `No clear winner`.
     pub winner: String,
     pub detail: String,
-    pub has_winner: bool,
+    /// How many share the lead; 0 where nothing decides.
+    pub winners: usize,
 }
 
 impl Brief {
@@ -335,7 +336,7 @@ impl<'t> Teller<'t> {
             topic: format!("{}, for {}", self.words.axes(&axes.rivals), prize(self.measure, self.standing.phase).1),
             winner: if self.is_undecided() { "No clear winner".into() } else { names },
             detail: Vec::from_iter([first].into_iter().chain(second)).join(" "),
-            has_winner: !self.is_undecided(),
+            winners: if self.is_undecided() { 0 } else { count },
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use crate::analysis::lineup::{Contender, contenders};
+use crate::analysis::lineup::{Contender, between_machines, contenders};
 use crate::analysis::study::Source;
 use crate::catalog::Catalog;
 use crate::render::Subject;
@@ -36,7 +36,10 @@ impl<'a> Inputs<'a> {
         let setups = contenders(self.sources);
         let all: Vec<&Contender> = setups.iter().collect();
         let found = self.shelf.findings().iter().map(|it| (&it.study, Some(page_of(it))));
-        let cards = lineup::cards(found, &all);
+        let contest = between_machines(&all);
+        let of_machines =
+            contest.iter().filter(|_| settings.auto_studies).map(|it| (it, Some("machines/index.html".into())));
+        let cards = lineup::cards(of_machines.chain(found), &all);
         let beside = Beside { runs: self.subjects, cards: &cards, history: None };
         let mut folders = vec!["models/".to_owned(), "machines/".to_owned()];
         let [models, machines] =
@@ -53,7 +56,7 @@ impl<'a> Inputs<'a> {
         let page = lineup::models_page(site, &glance, &beside, glance_folder.as_deref())?;
         output.put("models", &[File::new("index.html", page)])?;
         let machines: Vec<_> = machines.into_iter().map(|(_, report, runs)| (report, runs)).collect();
-        put(output, "machines", lineup::machines_files(site, &machines, &all)?)?;
+        put(output, "machines", lineup::machines_files(site, &machines, contest.as_ref())?)?;
 
         let opening = match &models[..] {
             [(folder, only, _)] => (only, &beside, Some(folder.as_str())),

@@ -192,6 +192,7 @@ fn machines_are_compared_only_on_the_weights_that_they_share() {
         data(&project, "machines/", "base_model machine value best")[..2],
         ["finch L40S 90 true", "finch T4 30"]
     );
+    assert_eq!(page(&project, "").texts(".findings .card > a"), ["L40S"]);
     assert!(!machines.text("table").contains("wren"));
     assert_eq!(page(&project, "machines/t4/").texts("#overview tbody th"), ["wren", "finch", "heron"]);
 }
@@ -344,4 +345,18 @@ fn a_sweep_of_output_lengths_is_one_setup_at_the_usual_length() {
         "Max output: the table has 128 tokens. The list of runs also has 1 token and 2,048 tokens."
     );
     assert_eq!(model.texts("#runs tbody a").len(), 6);
+}
+
+#[test]
+fn the_workloads_of_one_setup_share_its_row_and_do_not_compete() {
+    let project = Project::new();
+    project.write("results/speedmatrix.toml", "pattern = '*/*-{workload}'");
+    for (setup, pace) in [("plain", 50.0), ("drafted", 80.0)] {
+        add(&project, &format!("{setup}/60-chat"), json!({ "model": "m" }), &[cell(0, 1, pace)]);
+        add(&project, &format!("{setup}/70-rag"), json!({ "model": "m" }), &[cell(8192, 1, pace - 10.0)]);
+    }
+    assert_eq!(
+        built(&project, "").rows("#overview tbody tr"),
+        ["drafted | ★ 80.0 | ★ 70.0", "plain | 50.0 −38% | 40.0 −43%"]
+    );
 }
