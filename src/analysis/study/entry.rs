@@ -17,8 +17,10 @@ pub struct Entry<'a> {
     pub runs: Vec<usize>,
     /// Runs of the same setup that measured it before.
     pub earlier: Vec<usize>,
+    /// The one that a cell leads to: the repeat that came nearest to their median.
+    run: usize,
     pub at: Position,
-    /// The context that the first run really had.
+    /// The context that this run really had.
     pub length: Option<Tokens>,
     pub cell: Cow<'a, Cell>,
     pub capacity: Option<Reach>,
@@ -49,7 +51,22 @@ impl<'a> Entry<'a> {
         let first = repeats[0];
         let own = (repeats.len() > 1).then(|| folded(space, &repeats)).flatten();
         let cell = own.map_or(Cow::Borrowed(first.cell), Cow::Owned);
-        Self { setup, runs, earlier, at: first.at, length: first.cell.at.context, cell, capacity: None }
+        // The bits of positive numbers sort as the numbers do.
+        let gap = |seen: &&Observation| {
+            let totals = seen.cell.value(Metric::TOTAL).zip(cell.value(Metric::TOTAL));
+            totals.map_or(u64::MAX, |(own, median)| (own / median).ln().abs().to_bits())
+        };
+        let nearest = repeats.iter().min_by_key(gap).unwrap_or(&first);
+        Self {
+            setup,
+            runs,
+            earlier,
+            run: nearest.run,
+            at: first.at,
+            length: nearest.cell.at.context,
+            cell,
+            capacity: None,
+        }
     }
 
     /// Its repeats, in the order in which they were taken.
@@ -67,7 +84,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn run(&self) -> usize {
-        self.runs[0]
+        self.run
     }
 
     /// Whether the server completed far fewer requests a second than arrived.

@@ -360,3 +360,13 @@ fn the_workloads_of_one_setup_share_its_row_and_do_not_compete() {
         ["drafted | ★ 80.0 | ★ 70.0", "plain | 50.0 −38% | 40.0 −43%"]
     );
 }
+
+#[test]
+fn a_median_of_repeats_leads_to_the_run_that_came_nearest() {
+    let project = Project::new();
+    for (folder, total) in [("20260101-090000", 15.0), ("20260101-090500", 19.0), ("20260101-091000", 18.0)] {
+        add(&project, &format!("{folder}/result"), json!({ "model": "m" }), &[cell(0, 1, total)]);
+    }
+    project.run(&["build"]).exits(0);
+    assert_eq!(data(&project, "models/m/", "value run"), ["18 20260101-091000--result"]);
+}
