@@ -160,5 +160,5 @@ fn the_study_that_opens_the_front_page_shows_its_own_table_with_its_winner() {
     assert!(front.text(".answer").starts_with("Batch: batch 12 decodes fastest at 120.0 tok/s"));
     assert_eq!(front.texts("#lead tbody th"), ["1", "2", "3", "4", "5", "6", "7", "12"]);
     assert_eq!(front.text("#lead .links"), "All 12 rows");
-    assert!(front.text(".sub").ends_with("12 setups · hardware not recorded"));
+    assert!(front.texts(".sub")[0].ends_with("12 setups · hardware not recorded"));
 }
