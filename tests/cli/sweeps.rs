@@ -139,7 +139,7 @@ fn siblings_are_titled_by_what_differs() {
         let runs = runs.flat_map(|run| run.as_array().cloned().unwrap_or(vec![run]));
         runs.map(|run| run["variant"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
-    assert_eq!(variants(&project(&[("q_3090_fp8_c4", 1024, 4), ("q_5090_fp8_c4", 1024, 4)])), ["3090", "5090"]);
+    assert_eq!(variants(&project(&[("q_3090_fp8_c4", 1024, 4), ("q_5090_fp8_c4", 1024, 4)])), ["q_3090", "q_5090"]);
 
     let lines = ["x", "y"].map(|label| {
         let mut line = served(1024, 4, 100.0);
