@@ -100,6 +100,14 @@ pub fn context_words(name: &str, run: &Run) -> Vec<Range<usize>> {
     words.map(|(_, _, span)| span).collect()
 }
 
+/// llama-bench's name for the test of a run that only decodes, such as `tg128`.
+pub fn output_words(name: &str, run: &Run) -> Vec<Range<usize>> {
+    let only_decodes = run.measurements.iter().all(|measurement| measurement.phase == Phase::Decode);
+    let own = run.setup.get(key::OUTPUT_TOKENS).filter(|_| only_decodes).map(|tokens| tokens.0 as f64);
+    let words = labelled_numbers(name).into_iter().filter(|(label, number, _)| label == "tg" && own == Some(*number));
+    words.map(|(_, _, span)| span).collect()
+}
+
 /// For a file that has no figures to bear them out: the words of its path that give a length or a phase, in lower
 /// case, and the length. `is_length` knows such words from other files.
 pub fn lengths_in(path: &str, is_length: impl Fn(&str) -> bool) -> (Vec<String>, Option<u64>) {

@@ -43,6 +43,7 @@ impl Source {
             let mut cuts: Vec<_> = marks.iter().map(|mark| mark.span.clone()).chain(contexts).collect();
             long.push(without(segment, &mut cuts));
             cuts.extend(own_words(segment, &own, run));
+            cuts.extend(marks::output_words(segment, run));
             short.push(without(segment, &mut cuts));
             known.extend(marks);
         }

@@ -62,7 +62,11 @@ pub fn labels_of_groups(groups: &[Vec<&Run>]) -> Vec<Label> {
         let mut add = |axis: Axis, group: &[usize]| {
             let levels: Vec<Level> = group.iter().map(|thing| level_in(&things[*thing], axis)).collect();
             let stands_alone = group.iter().any(|thing| drafts[thing].pieces.is_empty());
-            for (thing, pieces) in group.iter().zip(naming.pieces(axis, &levels, stands_alone)) {
+            let mut pieces = naming.pieces(axis, &levels, stands_alone);
+            if axis == MODEL {
+                drop_shared_fields(&mut pieces);
+            }
+            for (thing, pieces) in group.iter().zip(pieces) {
                 drafts.entry(*thing).or_default().pieces.extend(pieces);
             }
         };
@@ -82,12 +86,44 @@ pub fn labels_of_groups(groups: &[Vec<&Run>]) -> Vec<Label> {
                 }
             }
         }
+        add_contexts(groups, &mut drafts);
         if things.len() > 1 {
             let fitted = fit(drafts.into_values().collect());
             of_model.iter().zip(fitted).for_each(|(thing, label)| labels[*thing] = label);
         }
     }
     labels
+}
+
+/// Of the served names `lab:finch` and `lab:rocm:finch`, only `rocm` tells anything.
+fn drop_shared_fields(names: &mut [Vec<Piece>]) {
+    let fields = |name: &Piece| BTreeSet::from_iter(name.text.split(':').map(String::from));
+    let shared = names.iter().flatten().map(fields).reduce(|all, own| &all & &own).unwrap_or_default();
+    if names.iter().flatten().all(|name| fields(name) == shared) {
+        return;
+    }
+    for name in names.iter_mut().flatten() {
+        let own = Vec::from_iter(name.text.split(':').filter(|field| !shared.contains(*field))).join(":");
+        name.text = if own.is_empty() { PLAIN.into() } else { own };
+    }
+}
+
+/// Runs of one setup that measured different contexts are named by those, which says more than a letter.
+fn add_contexts(groups: &[Vec<&Run>], drafts: &mut BTreeMap<usize, Draft>) {
+    let mut alike = BTreeMap::<Vec<String>, Vec<usize>>::new();
+    drafts.iter().for_each(|(thing, draft)| alike.entry(parts(&draft.pieces)).or_default().push(*thing));
+    let shortest = |thing: &usize| {
+        let cells = groups[*thing].iter().flat_map(|run| &run.measurements);
+        cells.filter_map(|cell| cell.context).min().map(|context| format!("{} context", human::context(context)))
+    };
+    for same in alike.into_values().filter(|same| same.len() > 1) {
+        let texts: Vec<Option<String>> = same.iter().map(shortest).collect();
+        if texts.iter().any(|text| *text != texts[0]) {
+            for (thing, text) in same.into_iter().zip(texts) {
+                drafts.entry(thing).or_default().pieces.extend(text.map(|text| Piece { axis: CONTEXT, text }));
+            }
+        }
+    }
 }
 
 /// The fewest keys that tell the runs apart, the most telling first.

@@ -12,7 +12,7 @@ const LEAST_LONG: Tokens = Tokens(4096);
 /// Among long contexts that are about equally common, the nearest to this one is shown.
 const USUAL_LONG: Tokens = Tokens(32_768);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Question {
     /// For one user.
     Decode,
@@ -89,7 +89,10 @@ impl Column {
             let kin = all.iter().filter(|column| is_of_kind(column.test));
             kin.min_by_key(|column| (column.test != test, test.distance(column.test.length()))) == Some(&self)
         };
-        let own = setup.readings.iter().filter(|reading| is_of_kind(reading.test) && is_nearest(reading.test));
+        let own = setup.readings.iter().filter(|reading| is_of_kind(reading.test));
+        // A total for several users stands in only for a setup that never took the column's load.
+        let has_load = own.clone().any(|reading| reading.test.at.load == self.test.at.load);
+        let own = own.filter(|it| is_nearest(it.test) && (!has_load || it.test.at.load == self.test.at.load));
         own.min_by_key(|reading| self.remoteness(reading.test))
     }
 

@@ -66,6 +66,8 @@ impl<'c, 'a> Lineup<'c, 'a> {
         for _ in 0..MOST_SPLITS {
             let Some((place, test)) = lineup.most_common_stray() else { break };
             lineup.columns.insert(place + 1, Column { test, ..lineup.columns[place] });
+            // The first column stays, since it decides who is fastest.
+            lineup.columns[1..].sort_by_key(|column| (column.question, column.test.length()));
             lineup = Self::under(lineup.columns, &groups);
         }
         lineup

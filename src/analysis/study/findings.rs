@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
+
+use super::contest::Entrant;
 use super::pairs::{Contrast, contested, contrasts};
 use super::pivot::Study;
 use super::plan::{Plan, ValueList};
@@ -10,9 +13,9 @@ use super::select::select;
 use super::setups::Classes;
 use super::space::{Source, Space};
 use super::table::Slot;
-use crate::analysis::Position;
 use crate::analysis::apart::*;
-use crate::model::{Phase, Run, Tokens, engine, human, key};
+use crate::analysis::{Estimate, Position};
+use crate::model::{Better, Metric, Phase, Run, Text, Tokens, engine, human, key};
 
 const MOST_FINDINGS: usize = 6;
 /// Names that meet in this many rows were chosen to be compared.
@@ -146,8 +149,43 @@ fn finding<'a>(space: &Space<'a>, classes: &Classes, keys: &[Axis], all_sets: &[
         }),
         ..Plan::default()
     };
-    let study = Study::of(&plan, sources).ok()?;
+    let mut study = Study::of(&plan, sources).ok()?;
+    study.is_outrun = is_outrun(space, &study, keys[0]);
+    if study.is_outrun {
+        const OUTRUN: &str = "A faster setup is left out, since it differs in more than this. Its model's page has it.";
+        study.plan.notes = Some(study.plan.notes.take().map_or(OUTRUN.into(), |notes| format!("{notes} {OUTRUN}")));
+    }
     study.tables.iter().any(|(_, verdicts)| !verdicts.standings.is_empty()).then_some(Finding { study, identity })
+}
+
+/// Whether a value of the key that found no partner beats the winners in half of the first answer's contests.
+fn is_outrun(space: &Space, study: &Study, axis: Axis) -> bool {
+    fn subject(run: &Run) -> [Option<&str>; 3] {
+        [key::BASE_MODEL, key::MACHINE, key::TOOL].map(|key| run.setup.text(key).map(Text::as_str))
+    }
+    let first = study.tables.iter().find_map(|(table, verdicts)| Some((table, verdicts.standings.first()?)));
+    let Some((table, standing)) = first else { return false };
+    let name = space.key(axis);
+    let rivals: HashSet<_> = study.runs().map(|source| source.run.setup.value(name)).collect();
+    let is_left_out = |source: &&Source| {
+        let value = source.run.setup.value(name);
+        (value.is_some() || space.has_default(axis)) && !rivals.contains(&value)
+    };
+    let mut fastest = BTreeMap::<_, Estimate>::new();
+    for source in space.sources.iter().filter(is_left_out) {
+        for (at, speed) in source.cells().filter_map(|cell| Some((cell.at, cell.valid(Metric::TOTAL)?))) {
+            let best = fastest.entry((subject(source.run), at)).or_insert(speed);
+            if speed.value > best.value {
+                *best = speed;
+            }
+        }
+    }
+    let is_beaten = |winner: &&Entrant| {
+        let entry = &table.slots[&winner.slot].entry;
+        let other = fastest.get(&(subject(study.space.sources[entry.run()].run), entry.cell.at));
+        other.is_some_and(|it| it.value > winner.estimate.value && !it.ties_with(&winner.estimate, Better::Higher))
+    };
+    2 * standing.contests.iter().map(|entrants| &entrants[0]).filter(is_beaten).count() >= standing.contests.len()
 }
 
 /// Where one cell was measured with several workloads or output lengths, keeps the sets of the commonest. Otherwise

@@ -27,6 +27,8 @@ pub struct Study<'a> {
     pub tables: Vec<(Table<'a>, Verdicts)>,
     /// How many runs are left out because they measured only prefill.
     pub prefill_only: usize,
+    /// Of a finding: whether a setup that it had to leave out is faster than its winner.
+    pub is_outrun: bool,
 }
 
 impl<'a> Study<'a> {
@@ -83,7 +85,7 @@ impl<'a> Study<'a> {
             (table, verdicts)
         };
         let (tables, prefill_only) = (tables.into_iter().map(judged).collect(), selection.prefill_only);
-        Ok(Self { plan: plan.clone(), space, axes, measures, targets, base, tables, prefill_only })
+        Ok(Self { plan: plan.clone(), space, axes, measures, targets, base, tables, prefill_only, is_outrun: false })
     }
 
     /// The same cells under another plan. Its runs are paired as in a finding only while its axes stay.

@@ -31,7 +31,7 @@ pub fn front_page(
     shards: &[Shard],
 ) -> anyhow::Result<String> {
     let is_small = beside.runs.len() <= FEW_RUNS;
-    let shown = &studies.studies[..if is_small { studies.studies.len() } else { studies.asked }];
+    let shown = &studies.studies[..if is_small && studies.first_leads { studies.studies.len() } else { studies.asked }];
     let lead = shown.first().filter(|_| studies.first_leads);
     let files = files.map(|folder| Files { path: format!("{folder}/"), has_chart: false });
     let has_report = !is_small || lead.is_none();

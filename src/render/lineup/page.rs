@@ -74,10 +74,16 @@ pub(in crate::render) fn body(
     files: Option<Files>,
     is_brief: bool,
 ) -> anyhow::Result<Html> {
+    let mut facts = Sentence::default();
+    // The front page's heading is the site's title, which need not name the model.
+    if root.is_empty() && report.is_of_one_model && report.setups.iter().any(|setup| setup.model.is_some()) {
+        facts.link(Topic::Model.link(&report.title), true).say(" · ");
+    }
+    facts.0.extend(report.facts(beside.runs.len()).0);
     let mut body = Body {
         root,
         is_of_one_model: report.is_of_one_model,
-        facts: report.facts(beside.runs.len()),
+        facts,
         sentence: &report.sentence,
         cautions: Vec::new(),
         cards: &[],

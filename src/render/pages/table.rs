@@ -52,7 +52,7 @@ impl View<'_> {
         let texts: Vec<String> = texts
             .map(|tile| match tile.mark.is_empty() {
                 true => tile.main.to_string(),
-                false => format!("{} ({})", tile.main, tile.mark),
+                false => format!("{} ({})", tile.main, tile.mark.trim_start_matches('(').trim_end_matches(')')),
             })
             .collect();
         Some(texts.join(" · ")).filter(|text| !text.is_empty())

@@ -155,6 +155,14 @@ impl<'t> Teller<'t> {
         self.standing.ranks.iter().all(|rank| rank.leads && rank.wins == rank.entered)
     }
 
+    /// Whether every rival is somewhere under half the best, as when two settings must match. A count of wins would
+    /// then recommend a value that can ruin the speed.
+    fn depends_on_row(&self) -> bool {
+        let routed = self.standing.contests.iter().flatten().filter(|entrant| entrant.share < 0.5);
+        routed.map(|entrant| &entrant.place).collect::<std::collections::BTreeSet<_>>().len()
+            == self.standing.ranks.len()
+    }
+
     /// The first sentence, and shorter ones for where it does not fit.
     fn openings(&self, wins_again: bool) -> Vec<Answer> {
         let (superlative, subject) = prize(self.measure, self.standing.phase);
@@ -336,7 +344,7 @@ impl<'t> Teller<'t> {
             topic: format!("{}, for {}", self.words.axes(&axes.rivals), prize(self.measure, self.standing.phase).1),
             winner: if self.is_undecided() { "No clear winner".into() } else { names },
             detail: Vec::from_iter([first].into_iter().chain(second)).join(" "),
-            winners: if self.is_undecided() { 0 } else { count },
+            winners: if self.is_undecided() || self.depends_on_row() { 0 } else { count },
         }
     }
 }

@@ -54,7 +54,7 @@ pub struct Shelf<'a> {
     pub asked: usize,
     /// How many of the rest are about the whole folder. Those about one of its models come last.
     spanning: usize,
-    /// Whether the first study speaks for the whole site: it was asked for, or holds most runs.
+    /// Whether the first study speaks for the whole site: it was asked for, or holds most runs and the fastest.
     pub first_leads: bool,
     /// What is wrong with each `[[study]]` that is missing.
     pub faults: Vec<String>,
@@ -70,7 +70,8 @@ impl<'a> Shelf<'a> {
             }
         }
         let (unasked, spanning) = unasked(settings, sources);
-        let holds_most = |first: &Shelved| 3 * first.study.runs().count() >= 2 * sources.len();
+        let holds_most =
+            |first: &Shelved| !first.study.is_outrun && 3 * first.study.runs().count() >= 2 * sources.len();
         let first_leads = !shelf.studies.is_empty() || unasked.first().is_some_and(holds_most);
         shelf.asked = shelf.studies.len();
         shelf.studies.extend(unasked);

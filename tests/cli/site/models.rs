@@ -64,6 +64,7 @@ fn the_front_page_says_what_was_tested_and_gives_each_weights_one_setup() {
         ]
     );
     assert!(!front.has("#overview td.best"));
+    assert_eq!(front.attributes("#overview tbody th", "data-folded")[0], "Q4_K_M · 4.9 GB · cuda (best of 2)");
     assert_eq!(front.texts(".growth .w1040 a").len(), 3);
     assert_eq!(front.rows("#failures tbody tr"), ["heron-70B · Q4_K_M | vulkan | Decode at 32K | Device lost"]);
     for folder in ["models/", "studies/at-a-glance/", "machines/l40s/"] {
@@ -225,6 +226,7 @@ fn a_site_of_one_model_opens_as_its_page_does() {
     assert_eq!(front.texts("#overview tbody th"), ["both", "drafted", "tuned", "plain"]);
     assert_eq!(front.text(".answer"), "Fastest with both: 160.0 tok/s for one user. That is 7% ahead of drafted.");
     assert_eq!(front.text(".answer"), page(&project, "models/m/").text(".answer"));
+    assert!(front.text(".sub").starts_with("m · 4 runs"));
 }
 
 #[test]
@@ -369,4 +371,92 @@ fn a_median_of_repeats_leads_to_the_run_that_came_nearest() {
     }
     project.run(&["build"]).exits(0);
     assert_eq!(data(&project, "models/m/", "value run"), ["18 20260101-091000--result"]);
+}
+
+#[test]
+fn a_finding_that_leaves_out_the_fastest_setup_is_no_headline() {
+    let project = Project::new();
+    for (backend, tuned, total) in [("cuda", "no", 100.0), ("vulkan", "no", 80.0), ("sycl", "yes", 150.0)] {
+        add(&project, backend, json!({ "model": "m", "backend": backend, "tuned": tuned }), &[cell(0, 1, total)]);
+    }
+    let front = built(&project, "");
+    assert!(front.text(".answer").starts_with("Fastest with sycl: 150.0 tok/s"), "{}", front.text(".answer"));
+    assert!(!front.has("#studies") && !page(&project, "models/m/").has(".findings .card"));
+    let is_told = |bytes: &[u8]| String::from_utf8_lossy(bytes).contains("A faster setup is left out");
+    assert!(project.files("site").iter().any(|(name, bytes)| name.contains("backend-for-m") && is_told(bytes)));
+}
+
+#[test]
+fn settings_that_must_match_get_no_card_each() {
+    let project = Project::new();
+    let types = ["f16", "q8", "q4"];
+    for (keys, values) in types.into_iter().flat_map(|keys| types.map(|values| (keys, values))) {
+        let total = if keys == values { 800.0 } else { 40.0 } + if keys == "q4" { 10.0 } else { 0.0 };
+        let params = json!({ "model": "m", "type_k": keys, "type_v": values });
+        add(&project, &format!("{keys}-{values}"), params, &[prefill(512, total), prefill(4096, total)]);
+    }
+    add(&project, "more", json!({ "model": "m", "type_k": "q4", "type_v": "q5" }), &[prefill(512, 90.0)]);
+    add(&project, "less", json!({ "model": "m", "type_k": "q8", "type_v": "q5" }), &[prefill(512, 30.0)]);
+    let cards = built(&project, "").texts(".findings .card");
+    assert!(cards.iter().all(|card| !card.contains("type_k, for")), "{cards:?}");
+    assert!(project.files("site").keys().any(|name| name.contains("type_k-for-m")));
+}
+
+#[test]
+fn a_total_for_several_users_does_not_fill_a_gap_in_the_figures_for_one() {
+    let project = Project::new();
+    let for_two = with(prefill(16384, 9000.0), json!({ "concurrency": 2 }));
+    add(&project, "a", json!({ "model": "a" }), &[prefill(512, 300.0), for_two]);
+    for model in ["b", "c", "d"] {
+        add(&project, model, json!({ "model": model }), &[prefill(512, 200.0), prefill(16384, 100.0)]);
+    }
+    assert_eq!(built(&project, "").rows("#overview tbody tr")[0], "a | 300.0 | —");
+}
+
+#[test]
+fn split_columns_go_from_short_to_long() {
+    let project = Project::new();
+    for (backend, prompt) in [("a", 4096), ("b", 4096), ("c", 4096), ("d", 1024)] {
+        let cells = [cell(0, 1, 50.0), prefill(prompt, 900.0)];
+        add(&project, backend, json!({ "model": "m", "backend": backend }), &cells);
+    }
+    assert_eq!(built(&project, "").texts("th.figure")[1..], ["Prefill 1K tokens", "Prefill 4K tokens"]);
+}
+
+#[test]
+fn served_names_label_setups_by_the_fields_in_which_they_differ() {
+    let project = Project::new();
+    for (name, model, total) in [("a", "lab:finch-8B-Q8_0", 50.0), ("b", "lab:rocm:finch-8B-Q8_0", 60.0)] {
+        add(&project, name, json!({ "model": model }), &[cell(0, 1, total)]);
+    }
+    assert_eq!(built(&project, "models/finch-8b/").texts("#overview tbody th"), ["rocm", "default"]);
+}
+
+fn llama_bench(project: &Project, name: &str, test: Value) {
+    let row = json!({ "model_filename": "m.gguf", "backends": "CUDA", "build_commit": "abc1234", "avg_ns": 1e9 });
+    project.write(
+        &format!("results/{name}.json"),
+        json!([with(with(row, json!({ "stddev_ts": 0.1 })), test)]).to_string(),
+    );
+}
+
+#[test]
+fn runs_of_one_setup_are_named_by_their_contexts() {
+    let project = Project::new();
+    for depth in [32768, 65536] {
+        let test = json!({ "n_prompt": 0, "n_gen": 32, "n_depth": depth, "avg_ts": 20.0 });
+        llama_bench(&project, &format!("cuda_longctx{depth}"), test);
+    }
+    let mut names = built(&project, "models/m/").texts("#runs tbody a");
+    names.sort();
+    assert_eq!(names, ["32K context", "64K context"]);
+}
+
+#[test]
+fn a_file_named_for_its_decode_test_shares_a_row_with_its_prefill() {
+    let project = Project::new();
+    llama_bench(&project, "cuda-tg128", json!({ "n_prompt": 0, "n_gen": 128, "avg_ts": 50.0 }));
+    llama_bench(&project, "cuda-prefill", json!({ "n_prompt": 512, "n_gen": 0, "avg_ts": 900.0 }));
+    let rows = built(&project, "models/m/").rows("#overview tbody tr");
+    assert!(rows.len() == 1 && rows[0].ends_with("50.0 | 900.0"), "{rows:?}");
 }
