@@ -77,11 +77,10 @@ impl DraftFigures {
 
     /// The same for a text in no format, such as notes that quote a draft's speeds or hold its matrix.
     pub fn quoted_in(&self, text: &str) -> Option<usize> {
-        const FEWEST_DIGITS: usize = 3;
         let words = text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',');
-        let words: HashSet<String> = words.map(|word| word.trim_matches(['.', ',']).replace(',', "")).collect();
-        let numbers = words.iter().filter(|word| word.contains('.')).filter_map(|word| word.parse::<f64>().ok());
-        let numbers: Vec<f64> = numbers.filter(|number| digits(*number) >= FEWEST_DIGITS).collect();
+        let words: HashSet<String> = words.flat_map(|word| plain_numbers(word.trim_matches(['.', ',']))).collect();
+        let numbers = words.iter().filter_map(|word| word.parse::<f64>().ok().filter(|own| may_be_speed(word, *own)));
+        let numbers: Vec<f64> = numbers.collect();
         // For each draft, the digits of each number that is one of its speeds.
         let mut equal = BTreeMap::<usize, BTreeMap<u64, usize>>::new();
         for number in &numbers {
@@ -107,6 +106,23 @@ impl DraftFigures {
         let coarser = rounded.filter_map(|rounded| self.by_figure.get(&rounded.to_bits()));
         finer.map(|(_, places)| places).chain(coarser).flatten().map(|place| &self.cells[*place])
     }
+}
+
+/// Without groups and with a decimal point. A comma may group thousands, start the decimals or part two numbers.
+fn plain_numbers(word: &str) -> Vec<String> {
+    let Some((head, last)) = word.rsplit_once(',') else { return vec![word.into()] };
+    if !head.contains('.') && last.find('.').unwrap_or(last.len()) == 3 {
+        vec![word.replace(',', "")]
+    } else if !last.contains('.') && !head.contains(',') && head.split('.').skip(1).all(|group| group.len() == 3) {
+        vec![format!("{}.{last}", head.replace('.', ""))]
+    } else {
+        word.split(',').map(String::from).collect()
+    }
+}
+
+/// Short whole numbers are everywhere, and so are lengths such as 4096.
+fn may_be_speed(word: &str, number: f64) -> bool {
+    if word.contains('.') { digits(number) >= 3 } else { digits(number) >= 4 && number % 128.0 != 0.0 }
 }
 
 fn measured(run: &Run) -> impl Iterator<Item = (Position, &Figures)> {

@@ -20,7 +20,7 @@ pub enum Doubt {
 const BEFORE_A_HOST: &[&str] = &[
     "://", "://<redacted>@", "host=", "hostname=", "-host ", "_host ", "-addr ", "-addr=", "_addr ", "_addr=",
     "-address ", "-address=", "_address ", "_address=", "enotfound ", "eai_again ", "resolve host: ", "tcp: lookup ",
-    "connect to host ", "--rpc ", "rpc=", "rpc_servers=",
+    "connect to host ", "--rpc ", "rpc=", "rpc_servers=", "host_ip=", "_hosts=", "-hosts ", "-nodelist ", "-nodelist=",
 ];
 
 /// A name that ends in one of these is a host. Endings that files have too, such as `py`, `rs` and `sh`, are left out.
@@ -49,12 +49,14 @@ const PRIVATE_DOMAINS: &[&str] = &[
 /// After one of these words, four numbers with dots are a version.
 #[rustfmt::skip]
 const BEFORE_A_VERSION: &[&str] = &[
-    "amdvlk", "build", "cuda", "cudnn", "driver", "firmware", "hip", "kernel", "linux", "mesa", "nccl", "oneapi", "os",
-    "release", "rocm", "sdk", "tensorrt", "version", "vulkan",
+    "adrenalin", "agesa", "amdgpu", "amdvlk", "bios", "build", "cann", "cublas", "cuda", "cudnn", "driver", "drivers",
+    "firmware", "hip", "kernel", "linux", "mesa", "nccl", "oneapi", "openvino", "os", "radv", "release", "rocblas",
+    "rocm", "sdk", "tensorrt", "vbios", "version", "vulkan",
 ];
 
 /// These take `account@host`.
-const REMOTE_SHELLS: &[&str] = &["autossh", "mosh", "rsync", "scp", "sftp", "ssh", "ssh-copy-id", "sshfs"];
+const REMOTE_SHELLS: &[&str] =
+    &["autossh", "mosh", "plink", "pscp", "rsync", "scp", "sftp", "ssh", "ssh-copy-id", "sshfs"];
 
 /// After a name that ends so, a number is a line and no port.
 #[rustfmt::skip]
@@ -144,6 +146,11 @@ fn runs(text: &str, belongs: fn(u8) -> bool) -> impl Iterator<Item = Range<usize
 fn is_host(lead: &str, name: &str, rest: &str, doubt: Doubt) -> bool {
     if name.starts_with('-') || PUBLIC.contains(&name) || name.parse::<IpAddr>().is_ok() || lead.ends_with("hf://") {
         return false;
+    }
+    // A share on Windows, as `\\nas\models`.
+    let starts_word = |before: &str| before.is_empty() || before.ends_with([' ', '\n', '=', '"', '\'', '`']);
+    if lead.strip_suffix(r"\\").is_some_and(starts_word) && rest.starts_with('\\') && name.len() > 1 {
+        return true;
     }
     if doubt == Doubt::Keep {
         let is_bare = !name.contains('.') && ["http://", "https://", "--host "].iter().any(|cue| lead.ends_with(cue));

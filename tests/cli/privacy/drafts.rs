@@ -61,7 +61,13 @@ fn a_table_keeps_its_public_rows_and_notes_lose_a_drafts_table() {
 fn notes_that_quote_a_drafts_speeds_in_any_form_are_held_back() {
     let project = with_draft("wip.json", &SECRET.json());
     let matrix = project.run(&["show", "results/wip.json", "--format", "markdown"]).exits(0).stdout;
-    for notes in [&matrix, "The next card reads 9,371.6 tok/s, and writes 773.3."] {
+    for notes in [
+        &matrix,
+        "The next card reads 9,371.6 tok/s, and writes 773.3.",
+        "Sie liest 9.371,6 und schreibt 773,3 tok/s.",
+        "| next | 9,372 | 773.3 |",
+        "next,9371.64,773.3",
+    ] {
         project.write("results/public.md", notes).run(&["build"]).exits(0).says("public.md: repeats");
         assert!(!site_text(&project).contains("773.3"));
     }

@@ -34,6 +34,10 @@ fn accounts_logins_and_passwords_leave_a_command() {
         ("echo 'plum tree'|sudo -u x -kS id", "echo '<redacted>'|sudo -u x -kS id"),
         ("printf '%s\\n' plumtree|sudo -S id", "printf '%s\\n' <redacted>|sudo -S id"),
         ("sudo -S id <<< plumtree", "sudo -S id <<< <redacted>"),
+        ("wandb login  0a1b2c; swanlab login -k 3d4e5f", "wandb login  <redacted>; swanlab login -k <redacted>"),
+        ("plink -pw plumtree ann@gpu17 serve", "plink -pw <redacted> <host> serve"),
+        ("smbclient -U ann%plum -L x; lftp -u ann,plum x", "smbclient -U <redacted> -L x; lftp -u <redacted> x"),
+        (r"VLLM_HOST_IP=gpu17 serve -m \\nas\m\a.gguf", r"VLLM_HOST_IP=<host> serve -m \\<host>\m\a.gguf"),
         ("wandb login 0a1b2c3d4e5f && serve", "wandb login <redacted> && serve"),
         ("mysql -u me -pplumtree db; mysqldump -p'a b' db", "mysql -u me -p<redacted> db; mysqldump -p'<redacted>' db"),
         (
