@@ -15,6 +15,8 @@ pub struct Fields<'a> {
     all: Result<Vec<Row<'a>>, String>,
     /// The places of those that `where` lets through.
     chosen: Vec<usize>,
+    /// The figures that rows hold themselves. Around the rows, a field of that name sums them up.
+    figures_of_rows: Vec<&'a str>,
     /// Of a table's header.
     header_line: Option<usize>,
     numbers: RefCell<Numbers>,
@@ -49,7 +51,13 @@ impl<'a> Fields<'a> {
         let date = mapping.params.iter().find(|(key, _)| key == "date").map(|(_, template)| template);
         let dates: Vec<String> = rows.iter().filter_map(|row| date?.fill(|field| text(row, field)).ok()).collect();
         let dates = Dates::of(dates.iter().map(String::as_str));
-        Ok(Self { mapping, all, chosen, header_line, numbers, dates })
+        let figures = mapping
+            .cells
+            .iter()
+            .flat_map(|cell| cell.figures.iter().map(|(_, quantity)| quantity).chain(cell.get("time")));
+        let figures = figures.filter_map(|quantity| quantity.field.as_deref());
+        let figures_of_rows = figures.filter(|field| rows.iter().any(|row| row.has_itself(field))).collect();
+        Ok(Self { mapping, all, chosen, figures_of_rows, header_line, numbers, dates })
     }
 
     fn all(&self) -> &[Row<'a>] {
@@ -146,6 +154,9 @@ impl<'a> Fields<'a> {
     /// In the unit of our metrics, with the deviation of a cell such as `12.3 ± 0.4`.
     pub fn figure(&self, row: &Row, quantity: &Quantity) -> Result<(Option<f64>, Option<f64>), Fault> {
         let (name, value) = value_of(row, quantity);
+        if self.figures_of_rows.contains(&name) && !row.has_itself(name) {
+            return Ok((None, None));
+        }
         let cell = value.text().ok_or_else(|| nested(row, name))?;
         // A spreadsheet may show a fraction as a percentage.
         let percent = cell.strip_suffix('%').filter(|_| quantity.unit == "fraction");

@@ -24,6 +24,10 @@ pub struct Runs {
     taken: HashMap<Slot, usize>,
     measurements: usize,
     has_model: bool,
+    /// The last value of each parameter that says what was measured.
+    above: HashMap<String, String>,
+    /// For a run's place and such a parameter that it lacks, what stood above its first row.
+    above_run: HashMap<(usize, String), String>,
 }
 
 impl Runs {
@@ -40,7 +44,8 @@ impl Runs {
         let mut params = fields.params(row)?;
         let date = params.extract_if(.., |(key, _)| key == "date").next().and_then(|(_, date)| Date::parse(&date));
         self.refuse_merged_cells(fields, row, &params)?;
-        let place = self.place_of(params, row)?;
+        let place = self.place_of(&params, row)?;
+        self.refuse_pooled_blanks(fields, row, &params, place)?;
         let part = &mut self.parts[place];
         part.started = part.started.into_iter().chain(date).min();
         part.run.date = part.run.date.max(date);
@@ -72,8 +77,30 @@ impl Runs {
         Ok(())
     }
 
-    fn place_of(&mut self, params: Vec<(String, String)>, row: &Row) -> Result<usize, Fault> {
-        let mut telling = params.clone();
+    /// A machine or a quantization may be left empty, unless that joins rows which the cells above them keep apart.
+    fn refuse_pooled_blanks(
+        &mut self,
+        fields: &Fields,
+        row: &Row,
+        params: &[(String, String)],
+        place: usize,
+    ) -> Result<(), Fault> {
+        let subjects = fields.mapping.params.iter().filter(|(name, _)| key::role(name) == Role::Subject);
+        for (name, template) in subjects.filter(|_| fields.is_table()) {
+            if let Some((_, value)) = params.iter().find(|(own, _)| own == name) {
+                self.above.insert(name.clone(), value.clone());
+            } else if let Some(above) = self.above.get(name)
+                && self.above_run.entry((place, name.clone())).or_insert_with(|| above.clone()).as_str() != above
+            {
+                let field = template.fields().next().unwrap_or(name);
+                return Err(wrong(row, field, "the cell is empty, as merged cells are. Fill it in on every row"));
+            }
+        }
+        Ok(())
+    }
+
+    fn place_of(&mut self, params: &[(String, String)], row: &Row) -> Result<usize, Fault> {
+        let mut telling = params.to_vec();
         telling.retain(|(name, _)| key::role(name) != Role::Description);
         telling.sort_unstable();
         let free = match self.places.entry(telling) {
@@ -82,7 +109,7 @@ impl Runs {
         };
         let mut draft = Draft::new("");
         draft.run.setup.remove(key::TOOL);
-        for (name, value) in &params {
+        for (name, value) in params {
             let mut param = match Param::stated(name, value) {
                 // Zero is how people write "none", as for the GPUs of a machine without one.
                 Err(_) if value.parse() == Ok(0.0) => continue,

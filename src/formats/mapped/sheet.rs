@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::formats::fault::Fault;
 use crate::formats::limits::MAX_MEASUREMENTS_A_FILE;
+use crate::formats::words::fill_dittos;
 use crate::model::Text;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -67,6 +68,9 @@ impl Sheet {
     fn add(&mut self, line: usize, mut cells: Vec<String>, filtered: &[usize]) -> Result<(), String> {
         let width = self.titles.len();
         while cells.len() > width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        if let Some((_, above)) = self.rows.last() {
+            fill_dittos(&mut cells, above);
+        }
         let filled: Vec<&String> = cells.iter().filter(|cell| !cell.is_empty()).collect();
         let Some(first) = filled.first() else { return Ok(()) };
         let is_remark = first.starts_with("# ") || (filled.len() == 1 && width > 2 && !cells[0].is_empty());

@@ -123,6 +123,11 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Whether the field is in the row's own object, and not only in one around it.
+    pub fn has_itself(&self, field: &str) -> bool {
+        matches!(&self.place, Place::Json(branch) if branch.has_itself(field))
+    }
+
     /// Its own first, and then those of the objects around it.
     pub fn fields(&self) -> Vec<String> {
         match &self.place {

@@ -134,6 +134,10 @@ impl<'a> Branch<'a> {
         Some(Self { node: self.node.child(key)?, around, keys: self.keys.clone() })
     }
 
+    pub fn has_itself(&self, field: &str) -> bool {
+        self.node.at(field).is_some()
+    }
+
     pub fn get(&self, field: &str) -> Option<Value<'a>> {
         if let Some(found) = [self.node].iter().chain(self.around.iter().rev()).find_map(|node| node.at(field)) {
             return Some(found.value());

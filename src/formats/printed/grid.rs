@@ -2,6 +2,7 @@
 
 use super::line::plain;
 use super::numbers::{Custom, Numbers};
+use crate::formats::words::fill_dittos;
 
 const BARS: [char; 4] = ['|', '│', '┃', '║'];
 
@@ -155,6 +156,9 @@ impl Grid {
             // Tables of plain numbers line up with single spaces where the numbers are long.
             Separator::Gaps if cells.len() != width => cells = text.split_whitespace().map(String::from).collect(),
             Separator::Gaps => {}
+        }
+        if let Some(above) = self.rows.last() {
+            fill_dittos(&mut cells, &above.cells);
         }
         let is_row = if self.separator == Separator::Gaps { cells.len() == width } else { !cells.is_empty() };
         is_row.then_some(Row { line, cells, is_cut })

@@ -15,6 +15,8 @@ pub struct Regions {
     pub comment: Option<(usize, bool)>,
     /// The line at which the first git conflict starts.
     pub conflict: Option<usize>,
+    /// From a line that holds only `<del>` to the tag that closes it.
+    is_struck: bool,
     /// In a code block that is marked as one, or in a part that starts with `@@`.
     is_in_diff: bool,
     is_in_hunk: bool,
@@ -42,6 +44,11 @@ impl Regions {
         } else {
             Cow::from(line)
         };
+        if self.is_struck {
+            self.is_struck = !line.contains("</del>") && !line.contains("</strike>");
+            return None;
+        }
+        self.is_struck = !is_in_fence && matches!(line.trim(), "<del>" | "<strike>");
         if line.contains("~~") || line.contains("</") { unstruck(&line).map(Cow::Owned) } else { Some(line) }
     }
 

@@ -153,3 +153,22 @@ fn a_servers_log_is_read_only_when_a_rule_names_it() {
     let rows = show(&project).exits(0).says("idle.log: holds no timing lines").rows();
     assert_eq!(columns(&rows, "phase total_tok_s per_request_tok_s"), ["decode  50", "prefill 600"]);
 }
+
+#[test]
+fn a_row_without_a_speed_does_not_take_that_of_the_summary_around_it() {
+    let settings = "[[read]]\nfiles = 'a.json'\neach = 'tests'\nparams = { model = '{model}' }\n\
+                    decode = { context = 0, concurrency = '{users}', total = '{tps}' }";
+    let file =
+        r#"{"model": "wren", "tps": 175.5, "tests": [{"users": 1, "tps": 50.5}, {"users": 64, "error": "oom"}]}"#;
+    let rows = show(&project(settings, &[("a.json", file)])).exits(0).rows();
+    assert_eq!(columns(&rows, "concurrency total_tok_s"), ["1 50.5"]);
+}
+
+#[test]
+fn merged_cells_do_not_pool_the_rows_of_two_cards_and_ditto_marks_fill_them() {
+    let settings = "[[read]]\nfiles = 'a.csv'\nparams = { model = 'wren', gpu = '{card}' }\n\
+                    decode = { context = 0, concurrency = '{users}', total = '{tps}' }";
+    let table = |blank| format!("card,users,tps\nA100,1,50\n{blank},8,300\nH100,1,70\n{blank},16,900\n");
+    show(&project(settings, &[("a.csv", &table(""))])).exits(2).says("line 5: in `card`, the cell is empty");
+    assert_eq!(params(&project(settings, &[("a.csv", &table("〃"))]), "results", "gpu"), ["A100", "H100"]);
+}

@@ -10,6 +10,7 @@ mod properties;
 mod serving;
 mod terminal;
 mod timings;
+mod typed;
 
 use serde_json::Value;
 
