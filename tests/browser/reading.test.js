@@ -63,7 +63,7 @@ test("without JavaScript, the switch reaches every metric and statistic", () => 
 });
 
 test("one column fills the page's width with bars and a chart", () => visit(disk, "runs/one-column/index.html", {}, async (page) => {
-  const [section, bars, chart] = await Promise.all(["#decode", "#decode table", "#decode figure"].map((part) => page.locator(part).boundingBox()));
+  const [section, bars, chart] = await Promise.all(["#decode", "#decode table", "#decode .charts"].map((part) => page.locator(part).boundingBox()));
   assert.ok(section && bars && chart && chart.x > bars.x + bars.width && bars.width + chart.width > 0.95 * section.width);
 }));
 
@@ -101,7 +101,7 @@ test("on paper, fourteen columns fold, and no figure overprints another", () => 
 });
 
 test("the snippets explain their stand-in address, until the page knows the real one", async () => {
-  await visit(disk, "runs/sample/index.html", {}, async (page) => assert.match(await page.locator("#embed").innerText(), /Replace YOUR-SITE .* --base-url/));
+  await visit(disk, "runs/sample/index.html", {}, async (page) => assert.match(await page.locator("#embed").innerText(), /Replace YOUR-SITE with the site's public address/));
   await visit(await underPrefix(generated), "runs/sample/index.html", {}, async (page) => {
     assert.doesNotMatch(await page.locator("#embed").innerText(), /YOUR-SITE/);
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: "CSV" }).click()]);
