@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::finding::table;
 use crate::support::{Project, cell, result};
-use crate::sweeps::served;
+use crate::merged::served;
 
 /// Results that record nothing but an architecture.
 fn project(names: &[&str]) -> Project {

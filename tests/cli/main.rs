@@ -13,6 +13,7 @@ mod guide;
 mod identity;
 mod init;
 mod mapped;
+mod merged;
 mod page;
 mod params;
 mod printed;
@@ -29,5 +30,4 @@ mod study;
 mod support;
 #[cfg(unix)]
 mod sweep;
-mod sweeps;
 mod verdicts;

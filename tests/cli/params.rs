@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::support::{Output, Project, cell, result};
-use crate::sweeps::served;
+use crate::merged::served;
 
 fn project(settings: &str, names: &[&str]) -> Project {
     let project = Project::new();

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::speeds;
 use crate::support::Project;
-use crate::sweeps::served;
+use crate::merged::served;
 
 /// The word for its setup, its day, its counter and its load.
 type File = (&'static str, u32, Option<u32>, u64);

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{speeds, table, values};
 use crate::support::{Project, cell};
-use crate::sweeps::served;
+use crate::merged::served;
 
 /// Name, day and hour in March, and load. Each file's speed is 100 and its place in the list.
 fn project(files: &[(&str, u32, u32, u64)]) -> Project {
