@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::select::Observation;
 use super::space::Space;
 use crate::analysis::apart::{Axis, Level};
-use crate::analysis::{Cell, Economy, Position, Targets};
+use crate::analysis::{Cell, Economy, Pace, Position, Targets};
 use crate::model::{Load, Measurement, Metric, Run, Status, Text, Tokens};
 
 #[derive(Clone)]
@@ -89,13 +89,7 @@ impl<'a> Entry<'a> {
 
     /// Whether the server completed far fewer requests a second than arrived.
     pub fn falls_behind(&self) -> bool {
-        /// The wait for the last answer lowers the achieved rate even of a server with time to spare.
-        const KEEPS_UP: f64 = 0.8;
-        let counts = self.cell.counts;
-        let counted =
-            counts.completed.zip(counts.measured).map(|(completed, seconds)| completed as f64 / seconds.get());
-        let achieved = self.cell.value(Metric::REQUESTS).or(counted);
-        achieved.zip(self.at.load.rate()).is_some_and(|(achieved, offered)| achieved < KEEPS_UP * offered.get())
+        self.at.load.rate().is_some() && self.cell.pace != Pace::KeptUp
     }
 
     pub fn level(&self, space: &Space, axis: Axis) -> Level {
