@@ -12,7 +12,7 @@ use crate::catalog::{Catalog, Entry, FOLDER_FILE, Severity, Survey, Unmapped};
 use crate::disk;
 use crate::model::{human, key};
 use crate::render::Subject;
-use crate::render::study::Terms;
+use crate::render::study::StudyInputs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -119,7 +119,8 @@ fn settings(Guess { patterns, joined, doubtful, runs }: &Guess, gap: Option<&str
 fn first_finding(runs: &[Entry]) -> Option<Plan> {
     let subject = |entry: &Entry| Subject::new(entry.slug.clone(), entry.name.clone(), entry.run.clone());
     let subjects: Vec<Subject> = runs.iter().map(subject).collect();
-    let sources: Vec<_> = runs.iter().zip(&subjects).map(|(entry, subject)| Terms::of(entry).source(subject)).collect();
+    let sources: Vec<_> =
+        runs.iter().zip(&subjects).map(|(entry, subject)| StudyInputs::of(entry).source(subject)).collect();
     let mut plans = findings(&sources, |_| false).into_iter().map(|finding| finding.study.plan);
     plans.find(|plan| Study::of(&Plan { only: Default::default(), ..plan.clone() }, sources.clone()).is_ok())
 }

@@ -8,7 +8,7 @@ use super::{Finish, output, values};
 use crate::analysis::study::{ChartKind, Pick, Plan, Study};
 use crate::catalog::{Catalog, Severity};
 use crate::render::lineup::{self, Report};
-use crate::render::study::{self, Shelf, Terms};
+use crate::render::study::{self, SiteStudies, StudyInputs};
 use crate::render::{Format, Subject};
 
 const EXAMPLES: &str = "\
@@ -109,11 +109,12 @@ pub fn run(args: Args) -> anyhow::Result<Finish> {
     if let [orphan, ..] = catalog.mind_all_drafts(&mut Default::default())? {
         anyhow::bail!("{}: {}", orphan.path.display(), orphan.message);
     }
-    let (runs, problems) = catalog
-        .visit(|entry| (!entry.draft).then(|| (Terms::of(&entry), Subject::new(entry.slug, entry.name, entry.run))));
+    let (runs, problems) = catalog.visit(|entry| {
+        (!entry.draft).then(|| (StudyInputs::of(&entry), Subject::new(entry.slug, entry.name, entry.run)))
+    });
     output::problems(&problems);
     let finish = Finish::attention_if(problems.iter().any(|problem| problem.severity == Severity::Damaged));
-    let sources: Vec<_> = runs.iter().flatten().map(|(terms, subject)| terms.source(subject)).collect();
+    let sources: Vec<_> = runs.iter().flatten().map(|(study_inputs, subject)| study_inputs.source(subject)).collect();
     let folder = args.results.display().to_string();
     ensure!(!sources.is_empty(), "{folder}: no speed test could be read; name a folder of results");
 
@@ -123,15 +124,15 @@ pub fn run(args: Args) -> anyhow::Result<Finish> {
             is_bare && args.format == Format::Table,
             "give --rows or --name; without any flag, `speedmatrix study` lists the choices"
         );
-        let shelf = Shelf::of(&catalog.site, &sources);
-        let survey = study::survey(&folder, &sources, &shelf, output::width());
+        let site_studies = SiteStudies::of(&catalog.site, &sources);
+        let survey = study::survey(&folder, &sources, &site_studies, output::width());
         output::export(survey.as_bytes(), Format::Table, args.out.as_deref())?;
         return Ok(finish);
     }
     let is_picture = matches!(args.format, Format::Svg | Format::Png);
     let wants_chart = args.chart.is_some_and(|kind| kind.is_none() || (is_picture && kind != Some(ChartKind::None)));
     let is_for_terminal = args.format == Format::Table && args.out.is_none();
-    let is_glance = args.name.as_ref().is_some_and(|name| Shelf::is_glance(&catalog.site, name));
+    let is_glance = args.name.as_ref().is_some_and(|name| SiteStudies::is_glance(&catalog.site, name));
     if is_glance && args.change(Plan::default()) == Ok(Plan::default()) {
         let bytes = Report::asked(&sources, None, &catalog.site.show, |report| match (wants_chart, is_for_terminal) {
             (true, _) => lineup::export_chart(report, args.format),
@@ -142,7 +143,7 @@ pub fn run(args: Args) -> anyhow::Result<Finish> {
         return Ok(finish);
     }
     let made: Result<Study, String> =
-        Shelf::adapted(&catalog.site, &sources, args.name.as_deref(), |plan| args.change(plan));
+        SiteStudies::adapted(&catalog.site, &sources, args.name.as_deref(), |plan| args.change(plan));
     let made = made.map_err(|why| anyhow!("{folder}: {why}"))?;
     study::advice(&made).iter().for_each(|advice| output::advice(&format!("{folder}: {advice}")));
     let bytes = match (wants_chart, is_for_terminal) {

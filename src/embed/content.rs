@@ -12,7 +12,7 @@ use crate::analysis::study::Plan;
 use crate::catalog::{self, Candidate, Entry};
 use crate::model::{Metric, Text};
 use crate::render::lineup::{self, Report, Topic};
-use crate::render::study::{Shelf, Terms};
+use crate::render::study::{SiteStudies, StudyInputs};
 use crate::render::{self, Format, Look, Subject};
 
 /// An export, with what to call it if it becomes an image.
@@ -103,8 +103,8 @@ fn summary(source: &Source, request: &Request, format: Format) -> anyhow::Result
 
 fn study(source: &Source, request: &Request, format: Format) -> anyhow::Result<Export> {
     let published = source.entries.iter().filter(|entry| !entry.draft);
-    let runs: Vec<_> = published.map(|entry| (Terms::of(entry), subject(entry))).collect();
-    let sources: Vec<_> = runs.iter().map(|(terms, subject)| terms.source(subject)).collect();
+    let runs: Vec<_> = published.map(|entry| (StudyInputs::of(entry), subject(entry))).collect();
+    let sources: Vec<_> = runs.iter().map(|(study_inputs, subject)| study_inputs.source(subject)).collect();
     let settings = &source.catalog.site;
     let report = |wanted| {
         Report::asked(&sources, wanted, &settings.show, |report| {
@@ -118,11 +118,12 @@ fn study(source: &Source, request: &Request, format: Format) -> anyhow::Result<E
     let is_plain = request.change(Plan::default()) == Ok(Plan::default());
     let name = match &request.pick {
         Pick::Page(topic, name) => return report(Some((*topic, name))),
-        Pick::Study(Some(name)) if is_plain && Shelf::is_glance(settings, name) => return report(None),
+        Pick::Study(Some(name)) if is_plain && SiteStudies::is_glance(settings, name) => return report(None),
         Pick::Study(name) => name.as_deref(),
         _ => None,
     };
-    let study = Shelf::adapted(settings, &sources, name, |plan| request.change(plan)).map_err(anyhow::Error::msg)?;
+    let study =
+        SiteStudies::adapted(settings, &sources, name, |plan| request.change(plan)).map_err(anyhow::Error::msg)?;
     let bytes = match request.form {
         Form::Chart => render::study::export_chart(&study, format)?,
         _ => render::study::export(&study, format, request.is_compact)?,

@@ -7,8 +7,8 @@ use std::process::Stdio;
 use img_parts::png::PngChunk;
 use serde_json::{Value, json};
 
-use crate::support::{Output, Project, cell, result};
 use crate::merged::served;
+use crate::support::{Output, Project, cell, result};
 
 /// As llama-bench prints a prefill and a decode test.
 pub fn table(prefill: f64, decode: f64) -> String {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::finding::table;
-use crate::support::{Project, cell, result};
 use crate::merged::served;
+use crate::support::{Project, cell, result};
 
 /// Results that record nothing but an architecture.
 fn project(names: &[&str]) -> Project {

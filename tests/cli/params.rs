@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Project, cell, result};
 use crate::merged::served;
+use crate::support::{Output, Project, cell, result};
 
 fn project(settings: &str, names: &[&str]) -> Project {
     let project = Project::new();

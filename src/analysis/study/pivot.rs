@@ -40,11 +40,6 @@ impl<'a> Study<'a> {
         Self::within(plan, sources, MOST_CELLS)
     }
 
-    /// For the site's own tables, which no `where` can narrow.
-    pub fn of_any_size(plan: &Plan, sources: Vec<Source<'a>>) -> Result<Self, String> {
-        Self::within(plan, sources, usize::MAX)
-    }
-
     fn within(plan: &Plan, sources: Vec<Source<'a>>, most_cells: usize) -> Result<Self, String> {
         let mut space = Space::of(sources);
         let mut axes = axes(&space, plan)?;

@@ -9,7 +9,7 @@ use crate::catalog::Catalog;
 use crate::cli::output;
 use crate::model::{Metric, Phase, Text, human, key};
 use crate::render::Subject;
-use crate::render::study::{Terms, terminal};
+use crate::render::study::{StudyInputs, terminal};
 use crate::sweep::{Conclusion, Found, Plan, Summary};
 
 /// A sweep that is not `is_whole` has a table so far, but no winner.
@@ -21,9 +21,9 @@ pub fn text(plan: &Plan, out: &Path, summary: &Summary, is_whole: bool) -> anyho
     let own: HashSet<Text> = summary.results.iter().map(|result| catalog.source_name(&result.path)).collect();
     let (runs, _) = catalog.visit(|entry| {
         let is_own = entry.run.sources.iter().any(|source| own.contains(source));
-        is_own.then(|| (Terms::of(&entry), Subject::new(entry.slug, entry.name, entry.run)))
+        is_own.then(|| (StudyInputs::of(&entry), Subject::new(entry.slug, entry.name, entry.run)))
     });
-    let sources = runs.iter().flatten().map(|(terms, subject)| terms.source(subject)).collect();
+    let sources = runs.iter().flatten().map(|(study_inputs, subject)| study_inputs.source(subject)).collect();
     let mut text = String::new();
     match study::of_sweep(&plan.name, sources) {
         Ok(study) => {

@@ -11,4 +11,4 @@ pub use lists::{Axis, Cells, Keyed, List, Samples, or_empty};
 pub use non_finite::quote_non_finite;
 pub use object::Object;
 pub use scan::{Found, Scanner, syntax_fault};
-pub use values::{Count, Flag, NonEmpty, Number, Words};
+pub use values::{Count, Flag, NonEmpty, Number, Scalar};

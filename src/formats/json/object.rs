@@ -9,7 +9,7 @@ use serde::forward_to_deserialize_any;
 use serde_json::value::RawValue;
 
 use super::explain::explain;
-use super::values::Words;
+use super::values::Scalar;
 use crate::formats::fault::Fault;
 
 /// No result has nearly this many fields. An object with more, such as a tokenizer's vocabulary, counts as empty.
@@ -70,7 +70,7 @@ impl<'a> Object<'a> {
     /// Each top-level string, number or flag whose key is wanted.
     pub fn scalars(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (&'a str, String)> {
         let fields = self.fields.iter().filter(move |(key, value)| wanted(key) && !is_nested(value));
-        fields.filter_map(|(key, value)| Some((*key, Words::deserialize(*value).ok()?.into_string()?)))
+        fields.filter_map(|(key, value)| Some((*key, Scalar::deserialize(*value).ok()?.into_string()?)))
     }
 
     /// The JSON of each top-level object or list whose key is wanted.

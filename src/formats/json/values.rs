@@ -129,9 +129,9 @@ impl<'de> Deserialize<'de> for Flag {
 
 /// A string, or a number or flag as it is written. A list or an object counts as missing.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Words(Option<String>);
+pub struct Scalar(Option<String>);
 
-impl Words {
+impl Scalar {
     pub fn get(&self) -> Option<&str> {
         self.0.as_deref()
     }
@@ -157,7 +157,7 @@ impl Words {
     }
 }
 
-impl<'de> Deserialize<'de> for Words {
+impl<'de> Deserialize<'de> for Scalar {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let raw = <&RawValue>::deserialize(input)?.get();
         let text = match raw.as_bytes() {

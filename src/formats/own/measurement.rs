@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::fields::{self, Aspect};
 use super::records::{self, Stored};
 use crate::formats::fault::Fault;
-use crate::formats::json::{Count, List, Number, Object, Words};
+use crate::formats::json::{Count, List, Number, Object, Scalar};
 use crate::formats::verdict::judge;
 use crate::model::{
     Counts, Figures, Load, Measurement, Metric, Outcome, Phase, Positive, RequestRate, Seconds, Statistic, Status, Text,
@@ -21,19 +21,19 @@ const MAX_BYTES_WITH_RECORDS: usize = 32 << 20;
 
 #[derive(Default)]
 pub struct WireMeasurement<'a> {
-    phase: Words,
+    phase: Scalar,
     context_tokens: Count,
     concurrency: Count,
     request_rate: Number,
-    status: Words,
-    reason: Words,
+    status: Scalar,
+    reason: Scalar,
     figures: Vec<(Metric, Aspect, f64)>,
     /// The metrics whose bare field holds a mean.
     means: Vec<Metric>,
     avg_active_requests: Number,
     measured_s: Number,
     counts: Counts,
-    remarks: List<Words, 64>,
+    remarks: List<Scalar, 64>,
     records: Option<&'a RawValue>,
 }
 
@@ -205,8 +205,8 @@ impl<'a> WireMeasurement<'a> {
     }
 }
 
-pub fn lines(list: &[Words]) -> Vec<Text> {
-    list.iter().filter_map(Words::line).collect()
+pub fn lines(list: &[Scalar]) -> Vec<Text> {
+    list.iter().filter_map(Scalar::line).collect()
 }
 
 /// `beside` are the figures that records cannot give, such as power.
@@ -221,7 +221,7 @@ fn judge_records(stored: &Stored, mut figures: Figures, beside: &Figures) -> Out
     judge(figures)
 }
 
-fn one_of<T: Copy>(field: &str, given: &Words, all: &[T], key: fn(T) -> &'static str) -> Result<T, String> {
+fn one_of<T: Copy>(field: &str, given: &Scalar, all: &[T], key: fn(T) -> &'static str) -> Result<T, String> {
     all.iter().copied().find(|choice| given.is(key(*choice))).ok_or_else(|| {
         let found = given.get().map_or("missing".into(), |text| format!("\"{}\"", Text::message(text)));
         let keys: Vec<_> = all.iter().copied().map(key).collect();

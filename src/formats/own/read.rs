@@ -8,24 +8,24 @@ use super::fields::VERSION;
 use super::measurement::{WireMeasurement, lines};
 use super::setup::{Section, setup};
 use crate::formats::fault::Fault;
-use crate::formats::json::{Cells, List, Object, Words};
+use crate::formats::json::{Cells, List, Object, Scalar};
 use crate::model::{Run, Text};
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct WireRun<'a> {
-    title: Words,
-    variant: Words,
-    date: Words,
-    tags: List<Words>,
-    notes: Words,
-    caveats: List<Words>,
-    sources: Cells<Words>,
+    title: Scalar,
+    variant: Scalar,
+    date: Scalar,
+    tags: List<Scalar>,
+    notes: Scalar,
+    caveats: List<Scalar>,
+    sources: Cells<Scalar>,
     model: Option<Section<0>>,
     hardware: Option<Section<1>>,
     engine: Option<Section<2>>,
     method: Option<Section<3>>,
-    params: Option<BTreeMap<String, Words>>,
+    params: Option<BTreeMap<String, Scalar>>,
     #[serde(borrow)]
     measurements: Cells<WireMeasurement<'a>>,
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::fields::SECTIONS;
-use crate::formats::json::{Count, List, Number, Words};
+use crate::formats::json::{Count, List, Number, Scalar};
 use crate::model::key::{self, Kind};
 use crate::model::{Param, Setup};
 
@@ -17,8 +17,8 @@ pub struct Section<const PLACE: usize>(pub Vec<Param>);
 #[derive(serde::Deserialize)]
 #[serde(expecting = "an object with a name and a value")]
 struct WireOption {
-    name: Words,
-    value: Words,
+    name: Scalar,
+    value: Scalar,
 }
 
 impl<'de, const PLACE: usize> Deserialize<'de> for Section<PLACE> {
@@ -44,9 +44,9 @@ impl<'de, const PLACE: usize> Visitor<'de> for Section<PLACE> {
                 (Some(known), _) => {
                     let value = match known.kind {
                         Kind::Line | Kind::Block => {
-                            map.next_value::<Words>()?.get().and_then(|text| known.kind.parse(text))
+                            map.next_value::<Scalar>()?.get().and_then(|text| known.kind.parse(text))
                         }
-                        Kind::Cache => match map.next_value::<Words>()?.get().map(|text| known.kind.parse(text)) {
+                        Kind::Cache => match map.next_value::<Scalar>()?.get().map(|text| known.kind.parse(text)) {
                             Some(None) => return Err(de::Error::custom("expected `warm` or `cold`")),
                             value => value.flatten(),
                         },
@@ -70,7 +70,7 @@ impl<'de, const PLACE: usize> Visitor<'de> for Section<PLACE> {
 }
 
 /// `params` repeats the sections and the launch flags, so it adds only what those do not say.
-pub fn setup(sections: impl Iterator<Item = Param>, params: &BTreeMap<String, Words>) -> Result<Setup, String> {
+pub fn setup(sections: impl Iterator<Item = Param>, params: &BTreeMap<String, Scalar>) -> Result<Setup, String> {
     const MOST_PARAMS: usize = 4096;
     if params.len() > MOST_PARAMS {
         return Err(format!("`params` has more than the limit of {MOST_PARAMS} keys. Remove some"));

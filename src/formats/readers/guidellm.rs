@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use crate::formats::draft::Draft;
 use crate::formats::fault::Fault;
 use crate::formats::format::{Format, Tool};
-use crate::formats::json::{Cells, Count, Number, Object, Words, or_empty};
+use crate::formats::json::{Cells, Count, Number, Object, Scalar, or_empty};
 use crate::formats::part::{Part, by_setup, by_setup_of_each};
 use crate::formats::serving::{Batch, Pace};
 use crate::formats::summary::Summary;
@@ -50,7 +50,7 @@ struct Report<'a> {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Metadata {
-    guidellm_version: Words,
+    guidellm_version: Scalar,
 }
 
 #[derive(Deserialize)]
@@ -93,7 +93,7 @@ struct Config {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Strategy {
-    type_: Words,
+    type_: Scalar,
     streams: Count,
     rate: Number,
     max_concurrency: Count,
@@ -103,10 +103,10 @@ struct Strategy {
 #[serde(default, expecting = "an object")]
 struct Backend {
     #[serde(alias = "backend_model")]
-    model: Words,
+    model: Scalar,
     #[serde(alias = "backend_target")]
-    target: Words,
-    request_format: Words,
+    target: Scalar,
+    request_format: Scalar,
 }
 
 #[derive(Deserialize, Default, Clone, Copy)]

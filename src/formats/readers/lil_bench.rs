@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::llm_inference_bench::Document;
 use crate::formats::fault::Fault;
 use crate::formats::format::Format;
-use crate::formats::json::{Count, Flag, List, Number, Object, Words, or_empty};
+use crate::formats::json::{Count, Flag, List, Number, Object, Scalar, or_empty};
 use crate::formats::part::whole_runs;
 use crate::model::engine::{from_mib, gpus_present};
 use crate::model::{Load, Measurement, Outcome, Phase, Run, Setup, Status, Text, key};
@@ -22,8 +22,8 @@ pub static FORMAT: Format = Format {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct Bundle {
-    status: Words,
-    started: Words,
+    status: Scalar,
+    started: Scalar,
     #[serde(deserialize_with = "or_empty")]
     server: Server,
     #[serde(deserialize_with = "or_empty")]
@@ -49,7 +49,7 @@ struct Client {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Clocks {
-    throttle_verdict: Words,
+    throttle_verdict: Scalar,
 }
 
 #[derive(Deserialize, Default)]
@@ -62,8 +62,8 @@ struct Analysis {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Tuning {
-    gpu: Words,
-    detail: Words,
+    gpu: Scalar,
+    detail: Scalar,
 }
 
 #[derive(Deserialize, Default)]
@@ -76,8 +76,8 @@ struct Results {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Server {
-    argv: List<Words>,
-    model: Words,
+    argv: List<Scalar>,
+    model: Scalar,
     #[serde(deserialize_with = "or_empty")]
     api: Api,
     #[serde(deserialize_with = "or_empty")]
@@ -87,17 +87,17 @@ struct Server {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Api {
-    version: Words,
-    model_id: Words,
+    version: Scalar,
+    model_id: Scalar,
     max_model_len: Count,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "kebab-case", expecting = "an object")]
 struct Parallelism {
-    tensor_parallel_size: Words,
-    pipeline_parallel_size: Words,
-    data_parallel_size: Words,
+    tensor_parallel_size: Scalar,
+    pipeline_parallel_size: Scalar,
+    data_parallel_size: Scalar,
 }
 
 #[derive(Deserialize, Default)]
@@ -112,7 +112,7 @@ struct Inventory {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Gpu {
-    name: Words,
+    name: Scalar,
     memory_total_mib: Number,
 }
 
@@ -126,7 +126,7 @@ struct Cpu {
 #[serde(default, expecting = "an object")]
 struct Lscpu {
     #[serde(rename = "Model name")]
-    model_name: Words,
+    model_name: Scalar,
 }
 
 #[derive(Deserialize, Default)]
@@ -138,9 +138,9 @@ struct Memory {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Step {
-    kind: Words,
-    status: Words,
-    reason: Words,
+    kind: Scalar,
+    status: Scalar,
+    reason: Scalar,
     concurrency: Count,
     context: Count,
     requested_context: Count,
@@ -201,7 +201,7 @@ impl Bundle {
             setup.overlay(&gpus_present(&names, gpus.first().and_then(|gpu| gpu.memory_total_mib.positive())));
         }
         let options = &self.server.options;
-        let size = |option: &Words| option.get()?.parse::<u32>().ok();
+        let size = |option: &Scalar| option.get()?.parse::<u32>().ok();
         let used = size(&options.tensor_parallel_size).and_then(|tensor| {
             let others = [&options.pipeline_parallel_size, &options.data_parallel_size];
             others.into_iter().filter_map(size).try_fold(tensor, u32::checked_mul).filter(|count| *count > 0)

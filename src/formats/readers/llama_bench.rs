@@ -8,7 +8,7 @@ use super::llama_cpp;
 use crate::formats::draft::Draft;
 use crate::formats::fault::Fault;
 use crate::formats::format::{Format, Tool};
-use crate::formats::json::{Count, Number, Object, Samples, Words};
+use crate::formats::json::{Count, Number, Object, Samples, Scalar};
 use crate::formats::part::{Part, by_setup};
 use crate::formats::verdict::judge_finished;
 use crate::formats::words::{is_among, whole};
@@ -40,7 +40,7 @@ struct Row {
     n_gen: Count,
     n_depth: Count,
     /// Only ik_llama.cpp names the test.
-    test: Words,
+    test: Scalar,
     avg_ns: Number,
     stddev_ns: Number,
     avg_ts: Number,

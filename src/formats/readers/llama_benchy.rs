@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::formats::draft::Draft;
 use crate::formats::fault::Fault;
 use crate::formats::format::{Format, Tool};
-use crate::formats::json::{Cells, Count, Flag, Number, Object, Samples, Words};
+use crate::formats::json::{Cells, Count, Flag, Number, Object, Samples, Scalar};
 use crate::formats::part::{Part, by_setup, by_setup_of_each};
 use crate::formats::verdict::judge;
 use crate::model::{Counts, Figures, Load, Measurement, Metric, Outcome, Phase, Statistic, Text, Tokens, human, key};
@@ -30,9 +30,9 @@ pub static FORMAT: Format = Format {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct Report {
-    version: Words,
-    timestamp: Words,
-    model: Words,
+    version: Scalar,
+    timestamp: Scalar,
+    model: Scalar,
     prefix_caching_enabled: Flag,
     benchmarks: Cells<Row>,
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::llm_inference_bench::Document;
 use crate::formats::fault::Fault;
 use crate::formats::format::Format;
-use crate::formats::json::{Count, List, Number, Object, Words, or_empty};
+use crate::formats::json::{Count, List, Number, Object, Scalar, or_empty};
 use crate::formats::part::whole_runs;
 use crate::model::engine::gpus_present;
 use crate::model::{Gigabytes, Group, Run, Setup, Text, key};
@@ -28,15 +28,15 @@ struct Saved {
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 struct Payload {
-    hf_id: Words,
-    model_revision: Words,
-    quantization: Words,
-    engine_version: Words,
-    engine_repository: Words,
-    engine_build: Words,
-    engine_commit: Words,
-    backend: Words,
-    command_snippet: Words,
+    hf_id: Scalar,
+    model_revision: Scalar,
+    quantization: Scalar,
+    engine_version: Scalar,
+    engine_repository: Scalar,
+    engine_build: Scalar,
+    engine_commit: Scalar,
+    backend: Scalar,
+    command_snippet: Scalar,
     hardware: Option<Machine>,
     #[serde(deserialize_with = "or_empty")]
     benchmark: Document,
@@ -45,24 +45,24 @@ struct Payload {
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 struct Machine {
-    hw_class: Words,
-    gpu_name: Words,
+    hw_class: Scalar,
+    gpu_name: Scalar,
     gpu_count: Count,
     vram_gb: Number,
     gpus: List<Gpu, 256>,
-    chip_family: Words,
-    chip_variant: Words,
+    chip_family: Scalar,
+    chip_variant: Scalar,
     unified_memory_gb: Number,
-    cpu: Words,
+    cpu: Scalar,
     ram_gb: Number,
-    os: Words,
+    os: Scalar,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 struct Gpu {
-    name: Words,
-    gpu_name: Words,
+    name: Scalar,
+    gpu_name: Scalar,
     count: Count,
     vram_gb: Number,
 }

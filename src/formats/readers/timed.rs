@@ -6,7 +6,7 @@ use super::llama_cpp;
 use crate::formats::draft::Draft;
 use crate::formats::fault::Fault;
 use crate::formats::format::{Format, Tool};
-use crate::formats::json::{Count, Number, Object, Words};
+use crate::formats::json::{Count, Number, Object, Scalar};
 use crate::formats::part::{Part, by_setup};
 use crate::formats::verdict::judge;
 use crate::model::{Counts, Figures, Load, Measurement, Metric, Phase, Seconds, Statistic, Text, Tokens, human, key};
@@ -81,7 +81,7 @@ pub static FORMATS: [Format; 5] = [
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct Row {
-    model: Words,
+    model: Scalar,
     /// How many ran together, if that is known.
     requests: Count,
     /// The whole prompt, of which `prompt_tokens` were computed now.

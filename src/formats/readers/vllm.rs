@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::formats::draft::Draft;
 use crate::formats::fault::Fault;
 use crate::formats::format::{Format, Tool};
-use crate::formats::json::{Count, Number, Object, Words};
+use crate::formats::json::{Count, Number, Object, Scalar};
 use crate::formats::part::{Part, by_setup};
 use crate::formats::serving::{Batch, COMPUTED_ACTIVE, Pace, mean};
 use crate::formats::words::is_among;
@@ -36,16 +36,16 @@ pub static FORMAT: Format = Format {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct Row {
-    date: Words,
-    model_id: Words,
-    label: Words,
-    backend: Words,
-    endpoint_type: Words,
+    date: Scalar,
+    model_id: Scalar,
+    label: Scalar,
+    backend: Scalar,
+    endpoint_type: Scalar,
     num_prompts: Count,
     request_rate: Number,
     burstiness: Number,
     max_concurrency: Count,
-    ramp_up_strategy: Words,
+    ramp_up_strategy: Scalar,
     duration: Number,
     completed: Count,
     failed: Count,
@@ -62,7 +62,7 @@ struct Row {
     spec_decode_acceptance_length: Number,
     max_concurrent_requests: Number,
     mean_client_queue_time_ms: Number,
-    run_number: Words,
+    run_number: Scalar,
 }
 
 /// Fields that are read above, or are results.

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::formats::draft::Draft;
 use crate::formats::format::{Format, Tool};
-use crate::formats::json::{Count, Number, Object, Words};
+use crate::formats::json::{Count, Number, Object, Scalar};
 use crate::formats::part::{Part, by_setup};
 use crate::formats::verdict::judge;
 use crate::model::{Counts, Figures, Group, Load, Measurement, Metric, Phase, Seconds, Text, key};
@@ -49,10 +49,10 @@ struct Row {
     total_output_tokens: Count,
     input_len: Count,
     output_len: Count,
-    model: Words,
-    dataset_name: Words,
-    quantization: Words,
-    vllm_version: Words,
+    model: Scalar,
+    dataset_name: Scalar,
+    quantization: Scalar,
+    vllm_version: Scalar,
 }
 
 const RESULTS: [&str; 8] = [

@@ -1,7 +1,7 @@
 //! The sentences that say what won. They count wins, and name at most two setups each.
 
 use super::rows::Rows;
-use super::words::{Words, figure, percent};
+use super::wording::{Wording, figure, percent};
 use crate::analysis::apart::{Level, shortened};
 use crate::analysis::study::{Entrant, Measure, Rank, Standing, Study, Table, Verdicts};
 use crate::model::{Better, Metric, Phase, Status, human};
@@ -18,7 +18,7 @@ const FAR_BEHIND: f64 = 0.1;
 pub struct Answer(pub Vec<(String, bool)>);
 
 impl Answer {
-    pub fn of(words: &Words, table: &Table, verdicts: &Verdicts) -> Self {
+    pub fn of(words: &Wording, table: &Table, verdicts: &Verdicts) -> Self {
         let mut answer = Self::default();
         let tellers = verdicts.standings.iter().map(|standing| Teller::of(words, table, standing));
         // Every winner comes before any reservation, as far as there is room.
@@ -100,7 +100,7 @@ pub struct Brief {
 impl Brief {
     /// One for each phase, from the first tab that has it.
     pub fn all(study: &Study) -> Vec<Self> {
-        let (words, mut phases) = (Words::of(study), Vec::new());
+        let (words, mut phases) = (Wording::of(study), Vec::new());
         let mut briefs = Vec::new();
         for (table, verdicts) in &study.tables {
             for standing in &verdicts.standings {
@@ -116,7 +116,7 @@ impl Brief {
 
 /// Words one standing.
 struct Teller<'t> {
-    words: &'t Words<'t, 't>,
+    words: &'t Wording<'t, 't>,
     table: &'t Table<'t>,
     standing: &'t Standing,
     measure: Measure,
@@ -125,7 +125,7 @@ struct Teller<'t> {
 }
 
 impl<'t> Teller<'t> {
-    fn of(words: &'t Words<'t, 't>, table: &'t Table<'t>, standing: &'t Standing) -> Self {
+    fn of(words: &'t Wording<'t, 't>, table: &'t Table<'t>, standing: &'t Standing) -> Self {
         let leaders = &standing.ranks[..standing.ranks.iter().take_while(|rank| rank.leads).count()];
         let (measure, rows) = (words.study.measures[standing.measure], Rows::of(words, table, standing));
         Self { words, table, standing, measure, leaders, rows }

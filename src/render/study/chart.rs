@@ -6,13 +6,13 @@ use crate::analysis::study::{Axis, ChartKind, LOAD, Level, Measure, PHASE, Place
 use crate::model::{Better, Load, Metric, Phase};
 use crate::render::chart::{self, Bar, Chart, Marks, Point, Series};
 use crate::render::study::rows::Rows;
-use crate::render::study::words::{Words, figure, opening};
+use crate::render::study::wording::{Wording, figure, opening};
 
 const MOST_LINES: usize = 8;
 const MOST_BARS: usize = 16;
 
 /// For each phase, since prefill and decode are too far apart for one axis. The first is the study's own.
-pub fn charts(words: &Words, table: &Table, verdicts: &Verdicts) -> Vec<Chart> {
+pub fn charts(words: &Wording, table: &Table, verdicts: &Verdicts) -> Vec<Chart> {
     let wanted = words.study.plan.chart;
     if wanted == Some(ChartKind::Scatter) {
         return super::scatter::charts(words, table);
@@ -36,7 +36,7 @@ pub fn charts(words: &Words, table: &Table, verdicts: &Verdicts) -> Vec<Chart> {
     charts
 }
 
-fn position(words: &Words, axis: Axis, level: Level) -> Option<f64> {
+fn position(words: &Wording, axis: Axis, level: Level) -> Option<f64> {
     match level {
         Level::Context(tokens) => Some(tokens.into()),
         Level::Load(Load::AtOnce(requests)) => Some(requests.into()),
@@ -45,7 +45,7 @@ fn position(words: &Words, axis: Axis, level: Level) -> Option<f64> {
     }
 }
 
-fn lines(words: &Words, slots: &[&Slot], phase: Phase, is_asked: bool) -> Option<Chart> {
+fn lines(words: &Wording, slots: &[&Slot], phase: Phase, is_asked: bool) -> Option<Chart> {
     let (study, space) = (words.study, words.space());
     let axes: Vec<Axis> = [&study.axes.columns[..], &study.axes.rows].concat();
     let levels = |axis: Axis| slots.iter().map(|slot| slot.entry.level(space, axis)).collect::<BTreeSet<_>>();
@@ -112,7 +112,7 @@ fn best_lines(mut series: Vec<Series>, better: Better) -> (Vec<Series>, Vec<Stri
 }
 
 /// What each setup gives all its users against what it gives one, as the load rises.
-fn frontier(words: &Words, slots: &[&Slot]) -> Option<Chart> {
+fn frontier(words: &Wording, slots: &[&Slot]) -> Option<Chart> {
     let (study, space) = (words.study, words.space());
     let varies =
         |axis: &Axis| slots.iter().any(|slot| slot.entry.level(space, *axis) != slots[0].entry.level(space, *axis));
@@ -139,7 +139,7 @@ fn frontier(words: &Words, slots: &[&Slot]) -> Option<Chart> {
 }
 
 /// The figures of a single contest with the table's stars, or else each setup's wins, with a star for the answer's.
-fn bars(words: &Words, table: &Table, standing: &Standing) -> Chart {
+fn bars(words: &Wording, table: &Table, standing: &Standing) -> Chart {
     let (measure, rivals) = (words.study.measures[standing.measure], &words.study.axes.rivals);
     let (caption, rows) = (words.caption(measure, Some(standing.phase)), Rows::of(words, table, standing));
     let (title, scope, mut bars): (_, _, Vec<Bar>) = match &standing.contests[..] {

@@ -5,9 +5,9 @@ use anyhow::{bail, ensure};
 use super::chart;
 use super::data;
 use super::page::{self, Summary, TabFiles};
-use super::shelf::Shelved;
+use super::site_studies::SiteStudy;
 use super::view::{Tab, View};
-use super::words::Words;
+use super::wording::Wording;
 use crate::analysis::study::Study;
 use crate::render::chart::{Chart, draw_titled};
 use crate::render::pages::{self, Site};
@@ -16,11 +16,11 @@ use crate::render::sheet::fold::COLUMN;
 use crate::render::{Format, MatrixFiles, lay_out};
 
 pub fn view(study: &Study) -> View {
-    View::of(&Words::of(study))
+    View::of(&Wording::of(study))
 }
 
 pub fn export(study: &Study, format: Format, is_compact: bool) -> anyhow::Result<Vec<u8>> {
-    let view = || View::of(&Words::of(study));
+    let view = || View::of(&Wording::of(study));
     match format {
         Format::Csv => data::csv(study),
         Format::Json => data::json(study, &view()),
@@ -30,11 +30,11 @@ pub fn export(study: &Study, format: Format, is_compact: bool) -> anyhow::Result
 
 /// With ANSI colours, folded to `width` columns.
 pub fn terminal(study: &Study, is_compact: bool, width: Option<usize>) -> String {
-    crate::render::export::terminal::write(&View::of(&Words::of(study)).sheet().compact_if(is_compact), width)
+    crate::render::export::terminal::write(&View::of(&Wording::of(study)).sheet().compact_if(is_compact), width)
 }
 
 pub fn export_chart(study: &Study, format: Format) -> anyhow::Result<Vec<u8>> {
-    let words = Words::of(study);
+    let words = Wording::of(study);
     let Some(picture) = first_picture(&View::of(&words), &charts(&words)) else {
         bail!(
             "this study has no chart: no two of its valid cells can be set against each other, or its chart is \"none\""
@@ -45,7 +45,7 @@ pub fn export_chart(study: &Study, format: Format) -> anyhow::Result<Vec<u8>> {
 }
 
 /// For each tab.
-fn charts(words: &Words) -> Vec<Vec<Chart>> {
+fn charts(words: &Wording) -> Vec<Vec<Chart>> {
     words.study.tables.iter().map(|(table, outcome)| chart::charts(words, table, outcome)).collect()
 }
 
@@ -65,10 +65,10 @@ fn picture(view: &View, tab: &Tab, charts: &[Chart]) -> Option<Picture> {
 type NamedFile = (String, Vec<u8>);
 
 /// The files of a study's folder, and what the rest of the site says of it.
-pub fn site_files(site: &Site, shelved: &Shelved) -> anyhow::Result<(Vec<NamedFile>, Summary)> {
-    let words = Words::of(&shelved.study);
+pub fn site_files(site: &Site, site_study: &SiteStudy) -> anyhow::Result<(Vec<NamedFile>, Summary)> {
+    let words = Wording::of(&site_study.study);
     let (view, charts) = (View::of(&words), charts(&words));
-    let mut files: Vec<NamedFile> = vec![("data.csv".into(), data::csv(&shelved.study)?)];
+    let mut files: Vec<NamedFile> = vec![("data.csv".into(), data::csv(&site_study.study)?)];
     let mut add = |name: String, text: String| files.push((name, text.into()));
     let mut beside = Vec::new();
     for (tab, charts) in view.tabs.iter().zip(&charts) {
@@ -91,6 +91,6 @@ pub fn site_files(site: &Site, shelved: &Shelved) -> anyhow::Result<(Vec<NamedFi
             add("chart.svg".into(), picture.svg()?);
         }
     }
-    add("index.html".into(), page::page(site, shelved, &words, &view, &charts, beside)?);
-    Ok((files, Summary::of(shelved, view, charts.into_iter().flatten().next())))
+    add("index.html".into(), page::page(site, site_study, &words, &view, &charts, beside)?);
+    Ok((files, Summary::of(site_study, view, charts.into_iter().flatten().next())))
 }

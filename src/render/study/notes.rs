@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::words::{Words, few, figure};
+use super::wording::{Wording, few, figure};
 use crate::analysis::apart::{Variation, level_in, variations};
 use crate::analysis::study::*;
 use crate::model::{Group, Load, Metric, Phase, Role, Status, Text, Tokens, human, key};
@@ -13,7 +13,7 @@ use crate::render::sheet::Note;
 const DOUBTFUL_REPEATS: f64 = 1.1;
 
 struct Notes<'n> {
-    words: &'n Words<'n, 'n>,
+    words: &'n Wording<'n, 'n>,
     space: &'n Space<'n>,
     slots: Vec<&'n Slot<'n>>,
     verdicts: Vec<&'n Verdicts>,
@@ -22,7 +22,7 @@ struct Notes<'n> {
 }
 
 /// Of some of the study's tables, or all.
-pub fn of<'n>(words: &'n Words<'n, 'n>, tables: &'n [(Table<'n>, Verdicts)]) -> Vec<Note> {
+pub fn of<'n>(words: &'n Wording<'n, 'n>, tables: &'n [(Table<'n>, Verdicts)]) -> Vec<Note> {
     let slots: Vec<&Slot> = tables.iter().flat_map(|(table, _)| table.slots.values()).collect();
     let runs = Vec::from_iter(slots.iter().flat_map(|slot| slot.entry.runs.iter().copied()).collect::<BTreeSet<_>>());
     let notes = Notes { words, space: words.space(), slots, verdicts: tables.iter().map(|it| &it.1).collect(), runs };
@@ -338,7 +338,7 @@ impl Notes<'_> {
 }
 
 /// What every cell has in common, as names and values.
-pub fn common(words: &Words) -> Vec<(String, String)> {
+pub fn common(words: &Wording) -> Vec<(String, String)> {
     let (study, space) = (words.study, words.space());
     let mut shared = crate::analysis::apart::common(study.slots().map(|slot| space.telling(slot.entry.run())));
     let has_base_model = shared.iter().any(|(axis, _)| *axis == BASE_MODEL);

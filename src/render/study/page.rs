@@ -4,10 +4,10 @@ use askama::Template;
 use pulldown_cmark::HeadingLevel;
 
 use super::notes;
-use super::shelf::{Shelf, Shelved};
+use super::site_studies::{SiteStudies, SiteStudy};
 use super::switches::{self, Switch};
 use super::view::{Tab, View};
-use super::words::Words;
+use super::wording::Wording;
 use crate::model::{human, key};
 use crate::render::chart::Chart;
 use crate::render::markdown::{self, Html};
@@ -48,19 +48,19 @@ pub struct TabFiles {
 
 pub fn page(
     site: &Site,
-    shelved: &Shelved,
-    words: &Words,
+    site_study: &SiteStudy,
+    words: &Wording,
     view: &View,
     charts: &[Vec<Chart>],
     files: Vec<TabFiles>,
 ) -> anyhow::Result<String> {
     let answer = view.tabs.first().map(|tab| tab.answer.text()).unwrap_or_default();
-    let frame = Frame::new(site, format!("studies/{}/", shelved.slug), view.heading(), answer);
+    let frame = Frame::new(site, format!("studies/{}/", site_study.slug), view.heading(), answer);
     let mut panels = Vec::new();
     for (place, ((tab, switches), files)) in view.tabs.iter().zip(switches::all(words)).zip(files).enumerate() {
         let TabFiles { suffix, frame_height } = files;
         let only = if suffix.is_empty() { String::new() } else { format!(" tab={}", tab.slug) };
-        let marker = format!("{} study={}{only}", site.results, shelved.slug);
+        let marker = format!("{} study={}{only}", site.results, site_study.slug);
         let [image, embed] = [format!("table{suffix}.svg"), format!("embed{suffix}.html")];
         let share = Share::new(&frame, [&image, &embed], frame_height, Some(marker));
         panels.push(Panel {
@@ -75,7 +75,7 @@ pub fn page(
     }
     finish(&Page {
         frame: Frame { script: Some(&assets::STUDY_SCRIPT), ..frame },
-        slug: &shelved.slug,
+        slug: &site_study.slug,
         view,
         panels,
         common: notes::common(words),
@@ -84,7 +84,7 @@ pub fn page(
 }
 
 /// `None` unless all the figures of the tab's first leader come from one command.
-fn winning_command(words: &Words, tab: usize) -> Option<(String, String)> {
+fn winning_command(words: &Wording, tab: usize) -> Option<(String, String)> {
     let (table, verdicts) = &words.study.tables[tab];
     let standing = verdicts.standings.first()?;
     let leader = standing.ranks.first().filter(|rank| rank.leads)?;
@@ -104,11 +104,11 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn of(shelved: &Shelved, mut view: View, chart: Option<Chart>) -> Self {
+    pub(super) fn of(site_study: &SiteStudy, mut view: View, chart: Option<Chart>) -> Self {
         view.tabs.truncate(2);
         view.tabs.iter_mut().for_each(|tab| tab.table.cut_to(ROWS_ON_FRONT));
-        let rows = shelved.study.tables.first().map_or(0, |(table, _)| table.rows.len());
-        Self { slug: shelved.slug.clone(), view, chart, rows }
+        let rows = site_study.study.tables.first().map_or(0, |(table, _)| table.rows.len());
+        Self { slug: site_study.slug.clone(), view, chart, rows }
     }
 
     pub fn folder(&self) -> String {
@@ -133,8 +133,8 @@ pub struct Summaries {
 }
 
 impl Summaries {
-    pub fn new(shelf: &Shelf, studies: Vec<Summary>) -> Self {
-        Self { studies, asked: shelf.asked, first_leads: shelf.first_leads }
+    pub fn new(site_studies: &SiteStudies, studies: Vec<Summary>) -> Self {
+        Self { studies, asked: site_studies.asked, first_leads: site_studies.first_leads }
     }
 
     pub fn index(&self, site: &Site) -> anyhow::Result<String> {

@@ -1,7 +1,7 @@
 //! The keys of a plan that say how to show a study, and not what is in it.
 
 use super::view::tab_names;
-use super::words::{Words, few};
+use super::wording::{Wording, few};
 use crate::analysis::study::{ChartKind, Level, Study};
 use crate::catalog;
 use crate::model::Text;
@@ -30,7 +30,7 @@ pub fn presentable(mut study: Study) -> Result<Study, String> {
     if study.axes.tabs.is_empty() {
         return Err("this study has no tabs; remove `tab`".into());
     }
-    let (names, slug) = (tab_names(&Words::of(&study)), catalog::slug_of_title(wanted));
+    let (names, slug) = (tab_names(&Wording::of(&study)), catalog::slug_of_title(wanted));
     let found = names.iter().position(|name| name.0 == *wanted).or(names.iter().position(|name| name.1 == slug));
     let Some(place) = found else {
         let slugs = few(names.into_iter().map(|(_, slug)| slug).collect(), 24);

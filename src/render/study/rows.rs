@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::words::Words;
+use super::wording::Wording;
 use crate::analysis::study::*;
 use crate::model::{human, key};
 
 pub struct Rows<'t> {
-    words: &'t Words<'t, 't>,
+    words: &'t Wording<'t, 't>,
     /// A cell of each.
     slots: Vec<&'t Slot<'t>>,
     /// The table's axes on which they differ.
@@ -17,7 +17,7 @@ pub struct Rows<'t> {
 }
 
 impl<'t> Rows<'t> {
-    pub fn of(words: &'t Words<'t, 't>, table: &'t Table<'t>, standing: &Standing) -> Self {
+    pub fn of(words: &'t Wording<'t, 't>, table: &'t Table<'t>, standing: &Standing) -> Self {
         let slots: Vec<&Slot> = standing.contests.iter().map(|entrants| &table.slots[&entrants[0].slot]).collect();
         let differs = |axis: Axis, slot: &Slot| {
             slot.entry.level(words.space(), axis) != slots[0].entry.level(words.space(), axis)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::words::{Words, figure, opening};
+use super::wording::{Wording, figure, opening};
 use crate::analysis::study::{Axis, Level, Place, Slot, Table};
 use crate::model::{Better, Phase, human, key};
 use crate::render::chart::{self, COLOURS, Chart, Marks, Plot, Point, Series};
@@ -10,7 +10,7 @@ use crate::render::chart::{self, COLOURS, Chart, Marks, Plot, Point, Series};
 const MOST_CHARTS: usize = 4;
 
 /// One for each test, since the figures of two say nothing of each other.
-pub fn charts(words: &Words, table: &Table) -> Vec<Chart> {
+pub fn charts(words: &Wording, table: &Table) -> Vec<Chart> {
     let (study, space) = (words.study, words.space());
     let Some(against) = study.plan.against.as_ref().and_then(|key| space.axis(key).ok()) else { return Vec::new() };
     let axes = [&study.axes.rows[..], &study.axes.columns].concat();
@@ -30,7 +30,7 @@ pub fn charts(words: &Words, table: &Table) -> Vec<Chart> {
 }
 
 /// A row is named at its best point. Each column has a colour, and where they are too many only that point shows.
-fn scatter(words: &Words, slots: &[&Slot], against: Axis) -> Option<Chart> {
+fn scatter(words: &Wording, slots: &[&Slot], against: Axis) -> Option<Chart> {
     let (study, space, measure) = (words.study, words.space(), words.study.measures[0]);
     let setups = |axes: &[Axis]| Vec::from_iter(axes.iter().copied().filter(|axis| !space.is_test(*axis)));
     let (rows, columns) = (setups(&study.axes.rows), setups(&study.axes.columns));

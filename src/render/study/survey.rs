@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::shelf::Shelf;
-use super::words::few;
+use super::site_studies::SiteStudies;
+use super::wording::few;
 use crate::analysis::study::{Axis, CONTEXT, LOAD, Level, PHASE, Source, Space, typed};
 use crate::analysis::{Position, study};
 use crate::model::{Text, human};
@@ -13,7 +13,7 @@ use crate::render::sheet::{List, Sheet};
 const MOST_KEYS: usize = 30;
 
 /// `folder` is as the user typed it.
-pub fn survey(folder: &str, sources: &[Source], shelf: &Shelf, width: Option<usize>) -> String {
+pub fn survey(folder: &str, sources: &[Source], site_studies: &SiteStudies, width: Option<usize>) -> String {
     let space = Space::of(sources.to_vec());
     let positions: BTreeSet<Position> = sources.iter().flat_map(|source| source.cells().map(|cell| cell.at)).collect();
     let levels = |axis: Axis| -> BTreeSet<Level> {
@@ -57,7 +57,8 @@ pub fn survey(folder: &str, sources: &[Source], shelf: &Shelf, width: Option<usi
     let title = format!("{} in {}", human::counted(sources.len(), "run"), Text::new(folder));
     let sheet = Sheet { title, subtitle: subtitle.into(), lists: vec![varies], ..Sheet::default() };
 
-    let named = shelf.listed().iter().map(|shelved| shelved.study.plan.name.as_str()).chain([super::GLANCE]);
+    let named =
+        site_studies.listed().iter().map(|site_study| site_study.study.plan.name.as_str()).chain([super::GLANCE]);
     let named = named.map(|name| format!("--name {}", human::shell_word(name)));
     let columns = [LOAD, CONTEXT, PHASE].into_iter().find(|axis| levels(*axis).len() > 1);
     let columns = columns.map(|axis| if axis == LOAD && loads(false).len() < 2 { "rate" } else { space.key(axis) });

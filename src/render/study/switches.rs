@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::words::Words;
+use super::wording::Wording;
 use crate::analysis::study::Level;
 
 /// Each tab has switches of its own, so their markup grows faster than the tabs do.
@@ -21,7 +21,7 @@ pub struct Choice {
 }
 
 /// The switches of each tab. With too many tabs there are none, and the page lists the tabs once.
-pub fn all(words: &Words) -> Vec<Vec<Switch>> {
+pub fn all(words: &Wording) -> Vec<Vec<Switch>> {
     let axes = &words.study.axes.tabs;
     let tabs: Vec<&[Level]> = words.study.tables.iter().map(|(table, _)| &table.tab[..]).collect();
     let varying: Vec<usize> = (0..axes.len()).filter(|key| tabs.iter().any(|tab| tab[*key] != tabs[0][*key])).collect();

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::words::{Words, few, figure, measure_name, opening};
+use super::wording::{Wording, few, figure, measure_name, opening};
 use crate::analysis::study::{Axis, CONTEXT, LOAD, Level, Measure, PHASE, Score, Slot, Table};
 use crate::model::{Better, Load, Metric, Phase, ShortText, Status, human};
 use crate::render::sheet::{self, Column, Figure, Filter, Label, Row, Tile, Tone};
 
 const LONGEST_REASON: usize = 24;
 
-pub fn table(words: &Words, table: &Table) -> sheet::Table {
+pub fn table(words: &Wording, table: &Table) -> sheet::Table {
     let study = words.study;
     let (axes, measures) = (&study.axes, &study.measures);
     let shown: Vec<Axis> = study.plan.show.0.iter().filter_map(|key| study.space.axis(key).ok()).collect();
@@ -42,7 +42,7 @@ pub fn table(words: &Words, table: &Table) -> sheet::Table {
 }
 
 /// The first measure decides a row's winner.
-fn figure_columns(words: &Words, table: &Table) -> Vec<Column> {
+fn figure_columns(words: &Wording, table: &Table) -> Vec<Column> {
     let (study, (is_along_rows, rivals)) = (words.study, words.study.competing());
     let axes = &study.axes.columns;
     let mut phases = vec![BTreeSet::new(); table.columns.len()];
@@ -64,7 +64,7 @@ fn figure_columns(words: &Words, table: &Table) -> Vec<Column> {
 }
 
 /// The values that a row's runs have for a key of `show`.
-fn parameter(words: &Words, table: &Table, row: usize, axis: Axis) -> Tile {
+fn parameter(words: &Wording, table: &Table, row: usize, axis: Axis) -> Tile {
     let slots = table.slots.range((row, 0)..(row + 1, 0)).map(|(_, slot)| slot.entry.level(words.space(), axis));
     let levels: BTreeSet<Level> = slots.filter(|level| *level != Level::Missing).collect();
     let Some(first) = levels.first() else { return Tile::text(human::MISSING, "") };
@@ -76,7 +76,7 @@ fn parameter(words: &Words, table: &Table, row: usize, axis: Axis) -> Tile {
 }
 
 /// The phase, context and load belong to cells, so the filters of the runs do not have them.
-fn test_filters(words: &Words, table: &Table) -> Vec<Filter> {
+fn test_filters(words: &Wording, table: &Table) -> Vec<Filter> {
     let filter = |axis: Axis| {
         let levels = table.slots.values().map(|slot| Some(slot.entry.level(words.space(), axis)));
         let levels: Vec<_> = levels.flat_map(|level| std::iter::repeat_n(level, words.study.measures.len())).collect();
@@ -86,17 +86,17 @@ fn test_filters(words: &Words, table: &Table) -> Vec<Filter> {
 }
 
 /// The one level that every cell of a table has on an axis.
-fn only_level(words: &Words, table: &Table, axis: Axis) -> Option<Level> {
+fn only_level(words: &Wording, table: &Table, axis: Axis) -> Option<Level> {
     let mut levels = table.slots.values().map(|slot| slot.entry.level(words.space(), axis));
     levels.next().filter(|first| levels.all(|level| level == *first))
 }
 
-fn only_phase(words: &Words, table: &Table) -> Option<Phase> {
+fn only_phase(words: &Wording, table: &Table) -> Option<Phase> {
     if let Some(Level::Phase(phase)) = only_level(words, table, PHASE) { Some(phase) } else { None }
 }
 
 /// The figure, and the test where the axes do not name it.
-fn caption(words: &Words, table: &Table) -> String {
+fn caption(words: &Wording, table: &Table) -> String {
     let (study, phase) = (words.study, only_phase(words, table));
     let figure = match study.measures[..] {
         [measure] => Some(words.caption(measure, phase)),
@@ -114,7 +114,7 @@ fn caption(words: &Words, table: &Table) -> String {
     if parts.is_empty() { "figures".into() } else { parts.join(", ") }
 }
 
-fn slot_tile(words: &Words, slot: &Slot, measure: usize) -> Tile {
+fn slot_tile(words: &Wording, slot: &Slot, measure: usize) -> Tile {
     let (score, measure) = (&slot.scores[measure], words.study.measures[measure]);
     let reach = slot.entry.capacity.filter(|_| measure == Measure::Capacity);
     let slug = words.space().sources[reach.map_or(slot.entry.run(), |reach| reach.run)].slug;

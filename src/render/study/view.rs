@@ -2,7 +2,7 @@
 
 use super::answer::Answer;
 use super::notes;
-use super::words::Words;
+use super::wording::Wording;
 use crate::analysis::study::Level;
 use crate::catalog;
 use crate::model::{Phase, Text, human, key};
@@ -38,7 +38,7 @@ pub struct Tab {
 }
 
 impl View {
-    pub fn of(words: &Words) -> Self {
+    pub fn of(words: &Wording) -> Self {
         let study = words.study;
         let shared = |key: &str| {
             let axis = study.space.axis(key).ok()?;
@@ -134,7 +134,7 @@ impl View {
 }
 
 /// The label and the slug of each tab. A slug owes nothing to the other tabs, unless two would be alike.
-pub(super) fn tab_names(words: &Words) -> Vec<(String, String)> {
+pub(super) fn tab_names(words: &Wording) -> Vec<(String, String)> {
     let study = words.study;
     let labels = study.tables.iter().map(|(table, _)| words.phrases(&study.axes.tabs, &table.tab).join(" · "));
     let mut taken = std::collections::BTreeSet::new();

@@ -10,7 +10,7 @@ use crate::catalog::Catalog;
 use crate::render::Subject;
 use crate::render::lineup::{self, Beside, Card, Report, Topic};
 use crate::render::pages::{Histories, Shard, Site};
-use crate::render::study::{Shelf, Shelved, Summaries};
+use crate::render::study::{SiteStudies, SiteStudy, Summaries};
 use crate::site::output::{File, Output};
 
 /// All that these pages are made from.
@@ -20,7 +20,7 @@ pub struct Inputs<'a> {
     /// These two have the same runs in the same order.
     pub sources: &'a [Source<'a>],
     pub subjects: &'a [&'a Subject],
-    pub shelf: &'a Shelf<'a>,
+    pub site_studies: &'a SiteStudies<'a>,
     pub histories: &'a Histories,
 }
 
@@ -35,7 +35,7 @@ impl<'a> Inputs<'a> {
         let (site, settings) = (self.site, &self.catalog.site);
         let setups = contenders(self.sources);
         let all: Vec<&Contender> = setups.iter().collect();
-        let found = self.shelf.findings().iter().map(|it| (&it.study, Some(page_of(it))));
+        let found = self.site_studies.findings().iter().map(|it| (&it.study, Some(page_of(it))));
         let contest = between_machines(&all);
         let of_machines =
             contest.iter().filter(|_| settings.auto_studies).map(|it| (it, Some("machines/index.html".into())));
@@ -76,14 +76,14 @@ impl<'a> Inputs<'a> {
         let settings = &self.catalog.site;
         let runs = topic.pages(0..self.sources.len(), |run| topic.name_in(&self.sources[*run].run.setup));
         // The site's finding of the same name may be about more runs, and have another winner.
-        let extent = |it: &Shelved| (it.slug.clone(), it.study.runs().count());
-        let published: HashSet<_> = self.shelf.studies.iter().map(extent).collect();
+        let extent = |it: &SiteStudy| (it.slug.clone(), it.study.runs().count());
+        let published: HashSet<_> = self.site_studies.studies.iter().map(extent).collect();
         let write = |(folder, setups): (String, Vec<&'c Contender<'a>>)| {
             let own = runs.get(&folder).map_or(&[][..], Vec::as_slice);
             let own_cards = (own.len() < self.sources.len()).then(|| {
                 let sources: Vec<Source> = own.iter().map(|run| self.sources[*run].clone()).collect();
-                let found = Shelf::findings_among(settings, &sources);
-                let page = |it: &Shelved| published.contains(&extent(it)).then(|| page_of(it));
+                let found = SiteStudies::findings_among(settings, &sources);
+                let page = |it: &SiteStudy| published.contains(&extent(it)).then(|| page_of(it));
                 lineup::cards(found.iter().map(|it| (&it.study, page(it))), &setups)
             });
             let subjects: Vec<&Subject> = own.iter().map(|run| self.subjects[*run]).collect();
@@ -97,8 +97,8 @@ impl<'a> Inputs<'a> {
     }
 }
 
-fn page_of(shelved: &Shelved) -> String {
-    format!("studies/{}/index.html", shelved.slug)
+fn page_of(site_study: &SiteStudy) -> String {
+    format!("studies/{}/index.html", site_study.slug)
 }
 
 fn put(output: &Output, folder: &str, files: Vec<(&str, Vec<u8>)>) -> anyhow::Result<()> {

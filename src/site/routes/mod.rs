@@ -15,14 +15,14 @@ use crate::model::Setup;
 use crate::render::Subject;
 use crate::render::pages::assets::{self, Asset};
 use crate::render::pages::{self, Site};
-use crate::render::study::Terms;
+use crate::render::study::StudyInputs;
 
 /// A run that is read. Its page waits for the studies that it links to.
-pub struct Prepared(Terms, run::Prepared);
+pub struct Prepared(StudyInputs, run::Prepared);
 
 impl Prepared {
     pub fn of(entry: Entry) -> Self {
-        Self(Terms::of(&entry), run::Prepared::of(entry))
+        Self(StudyInputs::of(&entry), run::Prepared::of(entry))
     }
 
     pub fn setup(&self) -> &Setup {
@@ -48,10 +48,12 @@ pub fn write(
     on_run: impl Fn() + Sync,
 ) -> anyhow::Result<()> {
     let Content { site, catalog, runs, drafts, home } = content;
-    let (terms, runs): (Vec<_>, Vec<_>) = runs.into_iter().map(|Prepared(terms, run)| (terms, run)).unzip();
-    let sources: Vec<_> = terms.iter().zip(&runs).map(|(terms, run)| terms.source(&run.subject)).collect();
+    let (study_inputs, runs): (Vec<_>, Vec<_>) =
+        runs.into_iter().map(|Prepared(study_inputs, run)| (study_inputs, run)).unzip();
+    let sources: Vec<_> =
+        study_inputs.iter().zip(&runs).map(|(study_inputs, run)| study_inputs.source(&run.subject)).collect();
     let subjects: Vec<&Subject> = runs.iter().map(|run| &run.subject).collect();
-    let ((shelf, links), histories) =
+    let ((site_studies, links), histories) =
         rayon::join(|| studies::plan(catalog, &sources, problems), || compare::histories(site, &subjects, output));
     let histories = histories?;
     let labels = crate::render::badge_labels(&subjects);
@@ -63,11 +65,17 @@ pub fn write(
         history: histories.folder_of(&run.subject.slug),
     });
     let inputs: Vec<_> = inputs.collect();
-    let lineups =
-        lineups::Inputs { site, catalog, sources: &sources, subjects: &subjects, shelf: &shelf, histories: &histories };
+    let lineups = lineups::Inputs {
+        site,
+        catalog,
+        sources: &sources,
+        subjects: &subjects,
+        site_studies: &site_studies,
+        histories: &histories,
+    };
     let (about_all, written) = rayon::join(
         || {
-            let studies = studies::write(site, &shelf, output)?;
+            let studies = studies::write(site, &site_studies, output)?;
             let shards = pages::shards(&subjects, |asset| put_asset(asset, output))?;
             let mut styles_and_scripts = assets::all().into_iter().chain(&site.stylesheet);
             styles_and_scripts.try_for_each(|asset| put_asset(asset.clone(), output))?;

@@ -8,8 +8,8 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::speeds;
-use crate::support::Project;
 use crate::merged::served;
+use crate::support::Project;
 
 /// The word for its setup, its day, its counter and its load.
 type File = (&'static str, u32, Option<u32>, u64);

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{speeds, table, values};
-use crate::support::{Project, cell};
 use crate::merged::served;
+use crate::support::{Project, cell};
 
 /// Name, day and hour in March, and load. Each file's speed is 100 and its place in the list.
 fn project(files: &[(&str, u32, u32, u64)]) -> Project {

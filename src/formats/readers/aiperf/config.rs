@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::formats::draft::Draft;
-use crate::formats::json::{Count, Flag, List, Number, Words, or_empty};
+use crate::formats::json::{Count, Flag, List, Number, Scalar, or_empty};
 use crate::formats::serving::{Pace, unstreamed};
 use crate::model::{Figures, Group, Load, Metric, Text};
 
@@ -28,11 +28,11 @@ pub struct Config<'a> {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Endpoint<'a> {
-    model_names: List<Words>,
-    r#type: Words,
+    model_names: List<Scalar>,
+    r#type: Scalar,
     streaming: Flag,
-    url: Words,
-    urls: List<Words>,
+    url: Scalar,
+    urls: List<Scalar>,
     #[serde(borrow)]
     extra: Option<&'a RawValue>,
 }
@@ -46,16 +46,16 @@ struct Models {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Named {
-    name: Words,
+    name: Scalar,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Data<'a> {
     #[serde(alias = "path")]
-    file: Words,
+    file: Scalar,
     #[serde(alias = "dataset")]
-    public_dataset: Words,
+    public_dataset: Scalar,
     fixed_schedule: Flag,
     #[serde(borrow, alias = "prompts", deserialize_with = "or_empty")]
     prompt: Prompt<'a>,
@@ -96,11 +96,11 @@ struct Prompt<'a> {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Stage {
-    name: Words,
-    kind: Words,
+    name: Scalar,
+    kind: Scalar,
     #[serde(alias = "request_rate_mode")]
-    r#type: Words,
-    arrival_pattern: Words,
+    r#type: Scalar,
+    arrival_pattern: Scalar,
     exclude_from_results: Flag,
     concurrency: Count,
     #[serde(alias = "request_rate")]
@@ -112,7 +112,7 @@ struct Stage {
     #[serde(alias = "request_count")]
     requests: Count,
     #[serde(alias = "benchmark_duration")]
-    duration: Words,
+    duration: Scalar,
 }
 
 impl Stage {
@@ -160,7 +160,7 @@ impl Config<'_> {
     pub fn describe(&self, draft: &mut Draft, figures: &Figures, mean_output: Option<f64>) {
         let endpoint = &self.endpoint;
         let names = endpoint.model_names.iter().chain(self.models.items.iter().map(|model| &model.name));
-        draft.model(Some(&names.filter_map(Words::get).collect::<Vec<_>>().join(" + ")));
+        draft.model(Some(&names.filter_map(Scalar::get).collect::<Vec<_>>().join(" + ")));
         let unset = Data::default();
         let data = self.data().unwrap_or(&unset);
         let is_synthetic = data.file.get().or(data.public_dataset.get()).is_none();

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::formats::json::{Number, Words};
+use crate::formats::json::{Number, Scalar};
 use crate::formats::summary::Summary;
 use crate::model::{Counts, Figures, Metric, Positive, Seconds, Statistic, Text, Tokens};
 
@@ -37,7 +37,7 @@ pub struct Metrics {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "a metric")]
 pub struct Reported {
-    unit: Words,
+    unit: Scalar,
     avg: Number,
     p50: Number,
     p90: Number,

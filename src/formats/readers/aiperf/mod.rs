@@ -12,7 +12,7 @@ use self::telemetry::Telemetry;
 use crate::formats::draft::Draft;
 use crate::formats::fault::Fault;
 use crate::formats::format::{Format, Tool};
-use crate::formats::json::{Count, Flag, Object, Samples, Words, or_empty};
+use crate::formats::json::{Count, Flag, Object, Samples, Scalar, or_empty};
 use crate::formats::part::{Part, by_setup};
 use crate::formats::serving::{Batch, COMPUTED_ACTIVE};
 use crate::model::{Metric, Outcome, Text, key};
@@ -40,8 +40,8 @@ pub static FORMAT: Format = Format {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct Export<'a> {
-    aiperf_version: Words,
-    start_time: Words,
+    aiperf_version: Scalar,
+    start_time: Scalar,
     was_cancelled: Flag,
     is_complete: Flag,
     error_summary: Samples<ErrorCount>,
@@ -62,7 +62,7 @@ struct ErrorCount {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct RunInfo {
-    sweep_id: Words,
+    sweep_id: Scalar,
 }
 
 fn part(object: &Object) -> Result<Part, Fault> {

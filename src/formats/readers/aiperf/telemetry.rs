@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::metrics::{Reported, average};
-use crate::formats::json::{Keyed, Words, or_empty};
+use crate::formats::json::{Keyed, Scalar, or_empty};
 use crate::model::Setup;
 use crate::model::engine::gpus_present;
 
@@ -27,8 +27,8 @@ struct Exporter {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Gpu {
-    gpu_name: Words,
-    gpu_uuid: Words,
+    gpu_name: Scalar,
+    gpu_uuid: Scalar,
     #[serde(deserialize_with = "or_empty")]
     metrics: GpuMetrics,
 }

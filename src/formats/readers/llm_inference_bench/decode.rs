@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::machine::{Log, Machine, Usage};
 use super::metadata::Metadata;
-use crate::formats::json::{Count, Flag, Number, Words, or_empty};
+use crate::formats::json::{Count, Flag, Number, Scalar, or_empty};
 use crate::formats::limits::check_grid;
 use crate::formats::summary::Summary;
 use crate::formats::verdict::{judge, needs_more_cache, no_speed};
@@ -26,7 +26,7 @@ pub struct Cell {
     concurrency: Count,
     context_tokens: Count,
     aggregate_tps: Number,
-    aggregate_source: Words,
+    aggregate_source: Scalar,
     per_request_avg_tps: Number,
     /// This and the next four are of a fork that repeats each cell and keeps only the means.
     aggregate_tps_mean: Number,
@@ -69,7 +69,7 @@ pub struct Cell {
     underfilled: Flag,
     warmup_timed_out: Flag,
     loop_detected: Flag,
-    failure_reason: Words,
+    failure_reason: Scalar,
 }
 
 pub fn measurements(

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::metadata::Metadata;
-use crate::formats::json::{Number, Words, or_empty};
+use crate::formats::json::{Number, Scalar, or_empty};
 use crate::model::engine::gpus_present;
 use crate::model::{Setup, Text, Tokens, key};
 
@@ -14,8 +14,8 @@ const IDLE_PERCENT: f64 = 10.0;
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 pub struct Diagnostics {
-    hostname: Words,
-    uname: Words,
+    hostname: Scalar,
+    uname: Scalar,
     #[serde(deserialize_with = "or_empty")]
     nvidia_smi_query: Command,
 }
@@ -23,7 +23,7 @@ pub struct Diagnostics {
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 struct Command {
-    stdout: Words,
+    stdout: Scalar,
 }
 
 /// Averaged or summed over every local GPU, idle ones too.

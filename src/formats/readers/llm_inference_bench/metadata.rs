@@ -2,25 +2,25 @@
 
 use serde::Deserialize;
 
-use crate::formats::json::{Axis, Count, Flag, Number, Words};
+use crate::formats::json::{Axis, Count, Flag, Number, Scalar};
 use crate::model::{Phase, Tokens};
 
 #[derive(Deserialize, Default)]
 #[serde(default, expecting = "an object")]
 pub struct Metadata {
-    pub mode: Words,
-    pub version: Words,
-    pub engine: Words,
-    pub model: Words,
-    pub server: Words,
-    pub timestamp: Words,
+    pub mode: Scalar,
+    pub version: Scalar,
+    pub engine: Scalar,
+    pub model: Scalar,
+    pub server: Scalar,
+    pub timestamp: Scalar,
     pub concurrency_levels: Axis<Count>,
     pub context_lengths: Axis<Count>,
     pub duration_per_test: Number,
     pub max_tokens: Count,
     pub max_total_tokens: Number,
-    pub decode_mode: Words,
-    pub prefill_mode: Words,
+    pub decode_mode: Scalar,
+    pub prefill_mode: Scalar,
     pub prefill_only: Flag,
     pub mixed_only: Flag,
     pub temperature: Number,

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::machine::{Machine, Usage};
-use crate::formats::json::{Count, Number, Words, or_empty};
+use crate::formats::json::{Count, Number, Scalar, or_empty};
 use crate::formats::verdict::{judge, no_speed};
 use crate::model::{Counts, Figures, Load, Measurement, Metric, Outcome, Phase, Text, Tokens, human};
 
@@ -29,7 +29,7 @@ pub struct Row {
 struct Validation {
     cached_tokens: Number,
     request_prompt_tokens: Number,
-    token_source: Words,
+    token_source: Scalar,
 }
 
 impl Validation {

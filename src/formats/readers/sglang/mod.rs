@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use crate::formats::draft::Draft;
 use crate::formats::fault::Fault;
 use crate::formats::format::{Format, Tool};
-use crate::formats::json::{Count, List, NonEmpty, Number, Object, Words, or_empty};
+use crate::formats::json::{Count, List, NonEmpty, Number, Object, Scalar, or_empty};
 use crate::formats::part::{Part, by_setup};
 use crate::formats::serving::{Batch, Pace, mean};
 use crate::model::engine::file_name;
@@ -37,13 +37,13 @@ pub static FORMAT: Format = Format {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct Row<'a> {
-    tag: Words,
+    tag: Scalar,
     /// The tool writes neither of these two, but a printed result may have them from its command.
-    model_path: Words,
+    model_path: Scalar,
     num_prompts: Count,
-    backend: Words,
-    dataset_name: Words,
-    request_rate: Words,
+    backend: Scalar,
+    dataset_name: Scalar,
+    request_rate: Scalar,
     max_concurrency: Count,
     sharegpt_output_len: Count,
     random_input_len: Number,

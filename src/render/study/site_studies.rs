@@ -12,12 +12,12 @@ pub const GLANCE: &str = "At a glance";
 
 /// What a study needs of a catalog's entry besides its run.
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub struct StudyInputs {
     targets: Targets,
     sitting: usize,
 }
 
-impl Terms {
+impl StudyInputs {
     pub fn of(entry: &Entry) -> Self {
         let stated = entry.targets;
         let targets = Targets::new(stated.min_tok_s, stated.max_ttft).with_statistic(stated.statistic);
@@ -40,16 +40,16 @@ impl Terms {
     }
 }
 
-pub struct Shelved<'a> {
+pub struct SiteStudy<'a> {
     /// Its folder under `studies/`.
     pub slug: String,
     pub study: Study<'a>,
 }
 
 #[derive(Default)]
-pub struct Shelf<'a> {
+pub struct SiteStudies<'a> {
     /// Those of the settings, then those that the folder suggests.
-    pub studies: Vec<Shelved<'a>>,
+    pub studies: Vec<SiteStudy<'a>>,
     /// How many of them the settings ask for.
     pub asked: usize,
     /// How many of the rest are about the whole folder. Those about one of its models come last.
@@ -60,38 +60,38 @@ pub struct Shelf<'a> {
     pub faults: Vec<String>,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> SiteStudies<'a> {
     pub fn of(settings: &SiteSettings, sources: &[Source<'a>]) -> Self {
-        let mut shelf = Self::default();
+        let mut site_studies = Self::default();
         for plan in &settings.studies {
             match asked(plan, sources) {
-                Ok(study) => shelf.studies.push(study),
-                Err(fault) => shelf.faults.push(fault),
+                Ok(study) => site_studies.studies.push(study),
+                Err(fault) => site_studies.faults.push(fault),
             }
         }
         let (unasked, spanning) = unasked(settings, sources);
         let holds_most =
-            |first: &Shelved| !first.study.is_outrun && 3 * first.study.runs().count() >= 2 * sources.len();
-        let first_leads = !shelf.studies.is_empty() || unasked.first().is_some_and(holds_most);
-        shelf.asked = shelf.studies.len();
-        shelf.studies.extend(unasked);
-        Self { first_leads, spanning, ..shelf }
+            |first: &SiteStudy| !first.study.is_outrun && 3 * first.study.runs().count() >= 2 * sources.len();
+        let first_leads = !site_studies.studies.is_empty() || unasked.first().is_some_and(holds_most);
+        site_studies.asked = site_studies.studies.len();
+        site_studies.studies.extend(unasked);
+        Self { first_leads, spanning, ..site_studies }
     }
 
     /// Those that the folder suggests.
-    pub fn findings(&self) -> &[Shelved<'a>] {
+    pub fn findings(&self) -> &[SiteStudy<'a>] {
         &self.studies[self.asked..][..self.spanning]
     }
 
     /// All but the findings of single models, which their runs lead to.
-    pub fn listed(&self) -> &[Shelved<'a>] {
+    pub fn listed(&self) -> &[SiteStudy<'a>] {
         &self.studies[..self.asked + self.spanning]
     }
 
     /// What some of the folder's runs suggest, whatever studies the settings have.
-    pub fn findings_among(settings: &SiteSettings, sources: &[Source<'a>]) -> Vec<Shelved<'a>> {
+    pub fn findings_among(settings: &SiteSettings, sources: &[Source<'a>]) -> Vec<SiteStudy<'a>> {
         let found = settings.auto_studies.then(|| study::findings(sources, |_| false));
-        found.into_iter().flatten().map(shelve).collect()
+        found.into_iter().flatten().map(with_slug).collect()
     }
 
     /// Whether a name means the table of models, which it does unless a study of the user's has it.
@@ -110,7 +110,7 @@ impl<'a> Shelf<'a> {
         let fresh = change(Plan::default())?;
         let listed = settings.studies.iter().find(|plan| name.is_some_and(|name| is_named(plan, &slug(plan), name)));
         let study = match (name, listed) {
-            (_, Some(plan)) => return asked(&change(plan.clone())?, sources).map(|shelved| shelved.study),
+            (_, Some(plan)) => return asked(&change(plan.clone())?, sources).map(|site_study| site_study.study),
             // The table of models takes no keys of a study, so with any it becomes a plain one.
             (Some(name), None) if fresh.rows.0.is_empty() && Self::is_glance(settings, name) => {
                 let mut plan = Plan { name: GLANCE.into(), ..Plan::default() };
@@ -133,7 +133,7 @@ impl<'a> Shelf<'a> {
     }
 
     /// Among those that the site makes itself. The error lists all that there are.
-    fn find(settings: &SiteSettings, sources: &[Source<'a>], name: &str) -> Result<Shelved<'a>, String> {
+    fn find(settings: &SiteSettings, sources: &[Source<'a>], name: &str) -> Result<SiteStudy<'a>, String> {
         let mut others = unasked(settings, sources).0;
         if let Some(place) = others.iter().position(|other| is_named(&other.study.plan, &other.slug, name)) {
             return Ok(others.swap_remove(place));
@@ -154,15 +154,15 @@ fn slug(plan: &Plan) -> String {
     catalog::slug_of_title(&Text::new(&plan.name))
 }
 
-fn asked<'a>(plan: &Plan, sources: &[Source<'a>]) -> Result<Shelved<'a>, String> {
+fn asked<'a>(plan: &Plan, sources: &[Source<'a>]) -> Result<SiteStudy<'a>, String> {
     let study = Study::of(plan, sources.to_vec())
         .and_then(presentable)
         .map_err(|why| format!("[[study]] \"{}\": {why}", Text::new(&plan.name)))?;
-    Ok(Shelved { slug: slug(plan), study })
+    Ok(SiteStudy { slug: slug(plan), study })
 }
 
 /// The findings of the whole folder, and how many they are, followed by those of its models.
-fn unasked<'a>(settings: &SiteSettings, sources: &[Source<'a>]) -> (Vec<Shelved<'a>>, usize) {
+fn unasked<'a>(settings: &SiteSettings, sources: &[Source<'a>]) -> (Vec<SiteStudy<'a>>, usize) {
     if !settings.auto_studies {
         return (Vec::new(), 0);
     }
@@ -174,11 +174,16 @@ fn unasked<'a>(settings: &SiteSettings, sources: &[Source<'a>]) -> (Vec<Shelved<
     let spanning: Vec<_> = study::sweeps(sources).into_iter().chain(spanning).collect();
     let (count, mut slugs) = (spanning.len(), std::collections::BTreeSet::new());
     (
-        spanning.into_iter().chain(of_each).map(shelve).filter(|shelved| slugs.insert(shelved.slug.clone())).collect(),
+        spanning
+            .into_iter()
+            .chain(of_each)
+            .map(with_slug)
+            .filter(|site_study| slugs.insert(site_study.slug.clone()))
+            .collect(),
         count,
     )
 }
 
-fn shelve(found: study::Finding) -> Shelved {
-    Shelved { slug: catalog::slug_with_fingerprint(&found.study.plan.name, &found.identity), study: found.study }
+fn with_slug(found: study::Finding) -> SiteStudy {
+    SiteStudy { slug: catalog::slug_with_fingerprint(&found.study.plan.name, &found.identity), study: found.study }
 }

@@ -12,7 +12,7 @@ use crate::render::labels::{Labels, prompt};
 /// The labels of all places on some axes, with or without the names of their keys.
 type Named = BTreeMap<(Vec<Axis>, bool), BTreeMap<Place, Label>>;
 
-pub struct Words<'s, 'a> {
+pub struct Wording<'s, 'a> {
     pub study: &'s Study<'a>,
     contexts: Labels,
     /// The contexts at which every figure is of one prompt on top of an earlier one, with their names.
@@ -21,7 +21,7 @@ pub struct Words<'s, 'a> {
     named: RefCell<Named>,
 }
 
-impl<'s, 'a> Words<'s, 'a> {
+impl<'s, 'a> Wording<'s, 'a> {
     pub fn of(study: &'s Study<'a>) -> Self {
         let contexts = Labels::of_contexts(study.slots().filter_map(|slot| slot.entry.at.context));
         let mut tests = BTreeMap::<Tokens, BTreeSet<Option<String>>>::new();
