@@ -22,7 +22,7 @@ fn text_without_a_result_is_passed_over_in_silence() {
         "# Tests\n\n| Test | tok/s |\n|---|---|\n| long prompt | 40 |\n\nThe eval rate: good\n\n| Concurrency | Total tok/s |\n|-|-|\n| 8 | 9000 |\n",
     );
     project.write("results/server.log", "Successful requests: 12\nslot 0 | tg = 45.2 t/s\n--api-key Zq9Zq9Zq9Zq9\n");
-    project.write("results/load.csv", "concurrency,ttft_ms,gpu_util\n4,120,97\n").write("results/empty.txt", "");
+    project.write("results/load.csv", "concurrency,queued,gpu_util\n4,120,97\n").write("results/empty.txt", "");
     project.write("results/core.out", [0xff, 0xfe, 0, 0xd8, 7, 0x80]);
     let after = project.run(&["build", "--strict"]).exits(0).stderr;
     assert_eq!(after.lines().count(), before.lines().count(), "{after}");
