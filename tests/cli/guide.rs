@@ -10,7 +10,7 @@ use crate::page::Page;
 use crate::support::{Output, Project, files_under, get};
 
 const DOCS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs");
-const ANSWER: &str = "Q8_0 has the fastest decode, 3.0 times that of Q4_0";
+const ANSWER: &str = "Q8_0 decodes fastest in both setups. It leads Q4_0 by up to 3.4 times";
 
 /// The language and the text of each fenced block.
 fn blocks(markdown: &str) -> Vec<(String, String)> {

@@ -123,7 +123,7 @@ fn the_png_draws_tiles_and_text() {
     };
     let first = pixels("abc");
     for colour in [[0xea, 0xf2, 0xfb], [0x16, 0x3f, 0x7a], [0xfd, 0xf0, 0xd5]] {
-        assert!(first.chunks(3).filter(|pixel| *pixel == colour).count() > 10_000, "{colour:?}");
+        assert!(first.chunks(4).filter(|pixel| pixel[..3] == colour).count() > 10_000, "{colour:?}");
     }
     assert!(first != pixels("abd"));
 }
@@ -131,10 +131,10 @@ fn the_png_draws_tiles_and_text() {
 #[test]
 fn the_badge_names_its_cell_and_never_shows_an_invalid_one() {
     let project = project("m", "repeats");
-    project.write("failed.json", result("m", &[gap(0, 1, "failed", "crashed")])).run(&["build", "."]).exits(0);
+    project.write("failed.json", result("n", &[gap(0, 1, "failed", "crashed")])).run(&["build", "."]).exits(0);
     let badge = |slug: &str| Page::parse(&project.read(&format!("site/runs/{slug}/badge.svg"))).texts("text");
     assert_eq!(badge("run"), ["m on L4", "12.3K tok/s decode, 2 at once"]);
-    assert_eq!(badge("failed"), ["m", "no valid measurement"]);
+    assert_eq!(badge("failed"), ["n", "no valid measurement"]);
 }
 
 #[test]

@@ -64,10 +64,12 @@ impl Share {
     }
 }
 
-/// For a document in the folder where the site is built. Of a folder outside that, only its own name is published.
+/// For a document at the top of the repository, or else in the folder where the site is built. Of a folder outside
+/// that, only its own name is published.
 pub fn marker_path(results: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    let inside = results.strip_prefix(here).unwrap_or(results);
+    let [here, results] = [Path::new("."), results].map(|path| path.canonicalize().unwrap_or(path.into()));
+    let top = results.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
+    let inside = results.strip_prefix(top).unwrap_or(&results);
     let parts = inside.components().filter(|part| *part != Component::CurDir);
     let path = match parts.clone().all(|part| matches!(part, Component::Normal(_))) {
         true => Text::new(&Vec::from_iter(parts.map(|part| part.as_os_str().to_string_lossy())).join("/")),

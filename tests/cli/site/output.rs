@@ -246,7 +246,20 @@ fn a_base_url_adds_canonical_links_a_sitemap_a_feed_and_pictures() {
     assert_eq!(picture, (1200, 630));
     let mut listed = Page::parse(&project.read("site/sitemap.xml")).texts("loc");
     listed.sort();
-    let pages = ["", "compare/", "history/", "method/", "runs/a/", "runs/undated/", "studies/"];
+    let pages = [
+        "",
+        "compare/",
+        "history/",
+        "machines/",
+        "method/",
+        "models/",
+        "models/a/",
+        "models/undated/",
+        "runs/a/",
+        "runs/undated/",
+        "studies/",
+        "studies/at-a-glance/",
+    ];
     assert_eq!(listed, pages.map(|page| format!("https://example.org/speed/{page}")));
     assert_eq!(Page::parse(&project.read("site/feed.xml")).texts("entry updated"), ["2026-03-04T00:00:00Z"]);
     assert_links_hold(&project.files("site"));

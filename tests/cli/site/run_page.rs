@@ -71,7 +71,7 @@ fn repeats_show_the_median_of_the_valid_ones_and_their_spread() {
     let cells =
         [cell(0, 1, 90.0), cell(0, 1, 130.0), gap(0, 1, "failed", "crashed"), cell(0, 1, 100.0), cell(0, 2, 150.0)];
     let page = Page::of_run(&project_with(&cells), "run");
-    assert_eq!(page.texts("#decode button .m0")[0], "100.0 100 ms TTFT ±20.0%, n=3 of 4");
+    assert_eq!(page.texts("#decode button .m0")[0], "100.0 100 ms TTFT ±20.0%, n=3 of 4, unsteady");
     assert!(page.text("#decode-0-0").contains("90.0 to 130.0"));
     assert!(page.text("#decode-0-0").contains("one repeat failed: crashed"));
     assert_eq!(page.rows("#measurements tbody tr").len(), 5);

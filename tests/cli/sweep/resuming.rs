@@ -51,6 +51,8 @@ fn again_gives_new_runs_that_are_no_repeats_of_the_old() {
     let lab = Lab::new(&format!("repeat = 2\n{}", plan("", "10")));
     lab.sweep(&[]).exits(0);
     lab.0.write("bench.sh", lab.0.read("bench.sh").replace("speed=0", "speed=5"));
+    // A result's date is to the second, and tells which is the newer.
+    std::thread::sleep(std::time::Duration::from_secs(1));
     assert_eq!(calls_of(&lab, &["--again"], 0).len(), 2);
     assert_eq!(calls_of(&lab, &[], 0), [""; 0]);
     assert_eq!((lab.results().len(), repeats(&lab)), (4, vec!["2 × 15".into()]));

@@ -152,7 +152,10 @@ fn the_method_page_states_the_rule_and_every_metric() {
     let project = Project::new();
     project.write("results/a.json", result("m", &[cell(0, 1, 100.0)])).run(&["build"]).exits(0);
     let page = Page::parse(&project.read("site/method/index.html"));
-    assert_eq!(page.texts("#matching dt"), ["Matching cells", "Data sets", "Deviation", "Noise", "Setup and method"]);
+    assert_eq!(
+        page.texts("#matching dt"),
+        ["Matching cells", "Data sets", "Deviation", "Margin", "Stars", "Unsteady", "Setup and method"]
+    );
     assert!(page.texts("#figures code").contains(&"tokens-per-joule".to_owned()));
 }
 
