@@ -1,6 +1,6 @@
 "use strict";
 // Numbers and labels that depend on the reader's choice, as src/model/human.rs and src/render/labels.rs word them.
-/* exported showCount, showSpeed, showChange, counted, listed, contextLabels, byLoad */
+/* exported showCount, showTenths, showSpeed, showChange, counted, listed, contextLabels, byLoad */
 
 /** @param {number} value */
 function showCount(value) {
@@ -94,7 +94,9 @@ function all(selector, within = document) {
 function make(tag, attributes, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
+  // A line may break between the words of a path or of `vllm_nvfp4`, and so need not break within one.
+  const breakable = (/** @type {string} */ text) => text.split(/(?<=[_/])(?=\p{L}{3})/u).flatMap((piece, place) => (place ? [document.createElement("wbr"), piece] : [piece]));
+  element.append(...children.flatMap((child) => (typeof child === "string" && tag !== "option" ? breakable(child) : [child])));
   return element;
 }
 
@@ -102,6 +104,11 @@ function make(tag, attributes, ...children) {
 function dataIn(script) {
   return JSON.parse(script.textContent ?? "null");
 }
+
+// A browser leaves the focus where it is if a part of it shows, or if it lies under a sticky column.
+addEventListener("focusin", ({ target }) => {
+  if (target instanceof Element && target.matches(".sm-scroll :focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+});
 
 function query() {
   return new URLSearchParams(location.search);
@@ -186,14 +193,49 @@ function valueIn({ found, isUnset }, run) {
   return found[run]?.value ?? (isUnset[run] ? vocabulary.words.notSet : vocabulary.words.notRecorded);
 }
 
-/** @param {Difference} difference between two runs */
-function describe(difference) {
-  return `${difference.name}: ${valueIn(difference, 0)} → ${valueIn(difference, 1)}`;
+/** @param {Mismatch} mismatch */
+function describe({ name, values }) {
+  return `${name}: ${values.join(" → ")}`;
 }
-// The rules of src/analysis that depend on which runs the reader picks: lengths.rs, noise.rs, comparison.rs and
-// facts.rs. Both sides are held to tests/fixtures/comparisons.json.
-/* global byLoad */
-/* exported TOLERANCE, rowsOf, tiesWith, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf, differencesOf */
+// When two figures tie, as in src/analysis/noise.rs. Both are held to comparisons.json and rankings.json in
+// tests/fixtures.
+/* exported tiesWith, starsOf, isUnsteady */
+
+const LEAST_MARGIN = 0.02;
+const MOST_MARGIN = 0.1;
+/** Keeps a difference of exactly the margin from falling outside it by a rounding error. */
+const MARGIN_SLACK = 1e-9;
+
+/**
+ * Whether they differ by no more than their deviations combined, taken as 2% to 10% of the better one.
+ * @param {Figure} one @param {Figure} other @param {Metric["better"]} better
+ */
+function tiesWith([one, , oneNoise], [other, , otherNoise], better) {
+  const best = better === "lower" ? Math.min(one, other) : Math.max(one, other);
+  const combined = Math.hypot(oneNoise ?? 0, otherNoise ?? 0);
+  return Math.abs(one - other) <= Math.min(Math.max(combined, LEAST_MARGIN * best), MOST_MARGIN * best) * (1 + MARGIN_SLACK);
+}
+
+/**
+ * Which of these rivals get a star. Stars go down from the best, and stop at the first that does not tie with it.
+ * @param {Figure[]} rivals @param {Metric["better"]} better
+ */
+function starsOf(rivals, better) {
+  /** @param {Figure} figure */
+  const merit = ([value]) => (better === "lower" ? -value : value);
+  const ranked = rivals.toSorted((a, b) => merit(b) - merit(a) || (b[2] ?? 0) - (a[2] ?? 0));
+  const firstBeaten = ranked.find((figure) => !tiesWith(figure, ranked[0], better));
+  return rivals.map((figure) => !firstBeaten || merit(figure) > merit(firstBeaten));
+}
+
+/** @param {Figure} figure */
+function isUnsteady([value, , noise]) {
+  return (noise ?? 0) > MOST_MARGIN * value;
+}
+// The rules of src/analysis that depend on which runs the reader picks: lengths.rs and comparison/.
+// Both sides are held to tests/fixtures/comparisons.json.
+/* global byLoad, tiesWith */
+/* exported TOLERANCE, rowsOf, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf, differencesOf, mismatchesOf */
 
 const TOLERANCE = 1.05;
 const REPLAY_TOLERANCE = 1.25;
@@ -238,10 +280,9 @@ function rowsOf(runs) {
 
 /**
  * Every position that either run has, by context and load.
- * @param {RunRecord} base @param {RunRecord} next
+ * @param {RunRecord} base @param {RunRecord} next @param {Map<number | null, number>} rows
  */
-function pairsOf(base, next) {
-  const rows = rowsOf([base.cells, next.cells]);
+function pairsOf(base, next, rows) {
   /** @type {Map<string, Pair>} */
   const pairs = new Map();
   for (const [side, run] of Object.entries({ base, next })) {
@@ -290,14 +331,6 @@ function verdictOf(metric, percent, isNoise) {
 }
 
 /**
- * Whether two figures differ by no more than their deviations combined.
- * @param {Figure} one @param {Figure} other
- */
-function tiesWith([one, , oneDeviation], [other, , otherDeviation]) {
-  return Math.abs(one - other) <= Math.hypot(oneDeviation ?? 0, otherDeviation ?? 0);
-}
-
-/**
  * Between any two cells that have the figure, Queued and Partly failed ones too.
  * @param {Pair} pair @param {Metric} metric
  * @returns {Change | null}
@@ -307,7 +340,7 @@ function shownChangeOf(pair, metric) {
   if (!before || !after) return null;
   const [[base, baseText, baseDeviation], [next, nextText, nextDeviation]] = [before, after];
   const percent = next === base ? 0 : ((next - base) / base) * 100;
-  const verdict = verdictOf(metric, percent, tiesWith(before, after));
+  const verdict = verdictOf(metric, percent, tiesWith(before, after, metric.better));
   const hasDeviation = (baseDeviation ?? nextDeviation) !== undefined;
   return Number.isFinite(percent) ? { baseText, nextText, percent, verdict, hasDeviation } : null;
 }
@@ -329,37 +362,51 @@ function overallOf(pairs, metric) {
 }
 
 /**
- * The facts on which the runs disagree. A run without a launch command has no say on flags.
+ * The parameters on which the runs disagree. A run without a launch command has no say on flags.
  * @param {RunRecord[]} runs
  * @returns {Difference[]}
  */
 function differencesOf(runs) {
-  const byKey = runs.map((run) => new Map(run.facts.map((fact) => [fact.key, fact])));
-  const firsts = [...Map.groupBy(runs.flatMap((run) => run.facts), (fact) => fact.key).values()].map(([first]) => first);
+  const byKey = runs.map((run) => new Map(run.params.map((param) => [param.key, param])));
+  const firsts = [...Map.groupBy(runs.flatMap((run) => run.params), (param) => param.key).values()].map(([first]) => first);
   return firsts.sort((a, b) => a.group - b.group).flatMap((first) => {
-    const found = byKey.map((facts) => facts.get(first.key));
-    const isUnset = byKey.map((facts, run) => !found[run] && first.isFlag === true && facts.has("launch_command"));
-    const recorded = new Set(found.flatMap((fact) => (fact ? [fact.meaning ?? fact.value] : []))).size;
+    const found = byKey.map((params) => params.get(first.key));
+    const isUnset = byKey.map((params, run) => !found[run] && first.isFlag === true && params.has("launch_command"));
+    const recorded = new Set(found.flatMap((param) => (param ? [param.meaning ?? param.value] : []))).size;
     const isAbsent = first.isFlag ? isUnset.includes(true) : found.includes(undefined);
-    const concern = recorded > 1 || first.hasDefault ? found.find((fact) => fact?.concern)?.concern : undefined;
-    return recorded > 1 || isAbsent ? [{ name: first.name, found, isUnset, concern }] : [];
+    return recorded > 1 || isAbsent ? [{ name: first.name, found, isUnset }] : [];
   });
 }
-// The change from a base to one other run, as src/render/sheet/comparison/changes.rs gives it.
+
+/**
+ * The premises that both runs have, and on which they disagree.
+ * @param {RunRecord} base @param {RunRecord} next
+ * @returns {Mismatch[]}
+ */
+function mismatchesOf(base, next) {
+  return base.premises.flatMap(({ concern, name, value, meaning }) => {
+    const other = next.premises.find((premise) => premise.concern === concern && premise.name === name);
+    const agrees = !other || (meaning ?? value) === (other.meaning ?? other.value);
+    return agrees ? [] : [{ concern, name, values: [value, other.value] }];
+  });
+}
+// The change from a base to each other run, as src/render/sheet/comparison/ gives it.
 /* global vocabulary, fill, nameIn, counted, showCount, showChange, contextLabels, byLoad,
-   pairsOf, changeOf, shownChangeOf, fateOf, isLoss, overallOf */
-/* exported changesOf, tableOf, otherFigures, pillsOf, notesOn, legendOf, firstFew */
+   rowsOf, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf */
+/* exported changesOf, tableOf, sideBySide, otherFigures, pillsOf, notesOn, legendOf, firstFew */
 
 const MOST_PREFILL_COLUMNS = 8;
 const BLANK = { main: "—", tone: "blank" };
 
 /**
- * @param {RunRecord} base @param {RunRecord} next
- * @returns {Changes}
+ * One for each run after the first, all with the same rows.
+ * @param {RunRecord[]} runs
+ * @returns {Changes[]}
  */
-function changesOf(base, next) {
-  const pairs = pairsOf(base, next);
-  return { pairs, labels: contextLabels(pairs.map(({ at }) => at.context)) };
+function changesOf(runs) {
+  const rows = rowsOf(runs.map(({ cells }) => cells));
+  const labels = contextLabels(runs.flatMap(({ cells }) => cells.map(({ context }) => rows.get(context) ?? null)));
+  return runs.slice(1).map((run) => ({ pairs: pairsOf(runs[0], run, rows), labels }));
 }
 
 /** @param {Changes} changes @param {PhaseRecord} phase */
@@ -425,15 +472,78 @@ function tableOf(changes, phase, metric) {
 }
 
 /**
- * The overall change of each metric that gets no table.
- * @param {Changes} changes @param {string} whose
+ * A run's own figure or status.
+ * @param {CellRecord | undefined} cell @param {Metric} metric
+ * @returns {Tile}
  */
-function otherFigures(changes, whose) {
+function ownTile(cell, metric) {
+  const figure = cell?.figures[metric.key];
+  if (!cell || (!figure && isValid(cell))) return BLANK;
+  if (!figure) return { main: vocabulary.statuses[cell.status], tone: "skip" };
+  return isValid(cell) ? { main: figure[1], tone: "even" } : { main: figure[1], mark: vocabulary.statuses[cell.status], tone: "marked" };
+}
+
+/**
+ * The figure leads, with its change below.
+ * @param {Pair} pair @param {Metric} metric
+ * @returns {Tile}
+ */
+function tileBeside(pair, metric) {
+  const [tile, change] = [tileOf(pair, metric), shownChangeOf(pair, metric)];
+  if (change) return { ...tile, main: change.nextText, sub: tile.main };
+  return isLoss(pair) ? tile : ownTile(pair.next, metric);
+}
+
+/**
+ * The rows of one phase: each cell that two runs have, and then the overall change.
+ * @param {Changes[]} all @param {PhaseRecord} phase @param {Metric} metric
+ * @returns {Table["rows"]}
+ */
+function rowsBeside(all, phase, metric) {
+  const { words, tones } = vocabulary;
+  const pairs = all.flatMap((changes, run) => pairsIn(changes, phase).map((pair) => ({ ...pair, run })));
+  const cells = [...Map.groupBy(pairs.sort(({ at: a }, { at: b }) => (a.context ?? -1) - (b.context ?? -1) || byLoad(a, b)), ({ at }) => JSON.stringify(at)).values()];
+  const rows = cells.flatMap((own) => {
+    const [{ at, base }] = own;
+    const tried = [base, ...own.map(({ next }) => next)].filter((cell) => cell !== undefined);
+    if (tried.length < 2 || !tried.some((cell) => cell.figures[metric.key])) return [];
+    const others = all.map((_, run) => own.find((pair) => pair.run === run)).map((pair) => (pair ? tileBeside(pair, metric) : BLANK));
+    const place = `${all[0].labels.get(at.context)}${phase.key === "prefill" && at.atOnce === 1 ? "" : ` × ${at.load}`}`;
+    return [{ label: `${phase.shortName} ${place}`, tiles: [ownTile(base, metric), ...others] }];
+  });
+  const overall = all.map((changes) => overallOf(pairsIn(changes, phase), metric));
+  const tiles = overall.map((it) => (it ? { main: showChange(it.percent), mark: it.verdict, tone: tones[it.verdict] } : BLANK));
+  return overall.some((it) => it && it.cells > 1) ? [...rows, { label: fill(words.overall, phase.shortName), tiles: [BLANK, ...tiles] }] : rows;
+}
+
+/**
+ * A table for each metric, with a column for each run.
+ * @param {Changes[]} all @param {string[]} names
+ * @returns {Table[]}
+ */
+function sideBySide(all, names) {
+  const { words, phases, metrics } = vocabulary;
+  const tables = metrics.filter(({ isBasic }) => isBasic).map((metric) => ({
+    heading: metric.name, caption: fill(words.captionBeside, names[0]), rowAxis: words.cell, columnAxis: "", columns: names,
+    rows: phases.filter(({ tables }) => tables.includes(metric.key)).flatMap((phase) => rowsBeside(all, phase, metric)),
+  }));
+  // With one request at a time, its speed only repeats the total.
+  const texts = tables.map(({ rows }) => rows.map(({ label, tiles }) => [label, ...tiles.flatMap(({ main, sub, mark }) => [main, sub, mark])].join()));
+  return tables.filter((_, index) => texts[index].some((row) => !texts.slice(0, index).some((earlier) => earlier.includes(row))));
+}
+
+/**
+ * The overall change of each metric that gets no table, for each run.
+ * @param {Changes[]} all
+ */
+function otherFigures(all) {
   return vocabulary.metrics.filter(({ isBasic }) => !isBasic).flatMap((metric) => vocabulary.phases.flatMap((phase) => {
-    const overall = overallOf(pairsIn(changes, phase), metric);
-    const total = overallOf(pairsIn(changes, phase), vocabulary.metrics[0]);
-    if (metric.key === "per-gpu" && overall && total && Math.abs(total.percent - overall.percent) < 0.05) return [];
-    return overall ? [[whose + metric.name, phase.name, `${showChange(overall.percent)} ${overall.verdict}`]] : [];
+    const verdicts = all.map((changes) => {
+      const [overall, total] = [metric, vocabulary.metrics[0]].map((it) => overallOf(pairsIn(changes, phase), it));
+      const repeatsTotal = metric.key === "per-gpu" && overall && total && Math.abs(total.percent - overall.percent) < 0.05;
+      return { text: overall ? `${showChange(overall.percent)} ${overall.verdict}` : BLANK.main, isNews: overall && !repeatsTotal };
+    });
+    return verdicts.some(({ isNews }) => isNews) ? [[metric.name, phase.name, ...verdicts.map(({ text }) => text)]] : [];
   }));
 }
 
@@ -539,29 +649,38 @@ function legendOf(all) {
   ].filter((phrase) => phrase !== false);
 }
 // Compares the runs named in the address. The markup is that of templates/comparison.html, and a test holds it there.
-/* global one, make, query, vocabulary, loadRuns, runLink, fill, valueIn, describe, listed, differencesOf,
-   changesOf, tableOf, otherFigures, pillsOf, notesOn, legendOf, firstFew */
+/* global one, make, query, vocabulary, loadRuns, runLink, fill, valueIn, describe, listed, differencesOf, mismatchesOf,
+   changesOf, tableOf, sideBySide, otherFigures, pillsOf, notesOn, legendOf, firstFew */
 
 /**
- * The best kind of name that tells the runs apart.
+ * The labels that the binary gave the runs, without the parts that these runs share or do not need.
  * @param {RunRecord[]} runs
  */
 function namesOf(runs) {
-  const kinds = runs[0].names.map((_, kind) => runs.map((run) => run.names[kind]));
-  return kinds.find((names) => !names.includes("") && new Set(names).size === runs.length) ?? runs.map((run) => run.slug);
+  const own = runs.map(({ nameParts }) => nameParts.filter((part) => runs.some((other) => !other.nameParts.includes(part))));
+  const longest = Math.max(...own.map((parts) => parts.length));
+  const tries = Array.from({ length: longest }, (_, last) => own.map((parts, run) => parts.slice(0, last + 1).join(" · ") || runs[run].title));
+  return tries.find((names) => new Set(names).size === runs.length) ?? runs.map((run) => run.slug);
 }
 
 /**
- * A caution for each way in which a run is not like for like with the base.
- * @param {Difference[]} differences @param {string} base @param {string} name
+ * A caution for each way in which a run is not like for like with the base, or may not be.
+ * @param {RunRecord[]} runs @param {string[]} names
  * @returns {Note[]}
  */
-function concernsOf(differences, base, name) {
-  const { otherModel, otherHardware, otherMethod } = vocabulary.words;
-  return Object.entries({ model: otherModel, hardware: otherHardware, method: otherMethod }).flatMap(([kind, { term, text }]) => {
-    const rows = differences.filter(({ concern }) => concern === kind).map(describe);
-    return rows.length ? [{ term, text: fill(text, name, base, firstFew(rows)), isCaution: true }] : [];
+function cautionsOf(runs, names) {
+  const { words } = vocabulary;
+  const differing = runs.slice(1).flatMap((run, index) => {
+    return Object.entries({ model: words.otherModel, hardware: words.otherHardware, method: words.otherMethod }).flatMap(([kind, { term, text }]) => {
+      const rows = mismatchesOf(runs[0], run).filter(({ concern }) => concern === kind).map(describe);
+      return rows.length ? [{ term, text: fill(text, names[index + 1], names[0], firstFew(rows)) }] : [];
+    });
   });
+  const unknown = Object.entries({ model: words.unknownModel, hardware: words.unknownHardware }).flatMap(([kind, { term, text }]) => {
+    const silent = names.filter((_, run) => !runs[run].premises.some(({ concern }) => concern === kind));
+    return silent.length ? [{ term, text: fill(text, listed(silent)) }] : [];
+  });
+  return [...differing, ...unknown].map((note) => ({ ...note, isCaution: true }));
 }
 
 /** @param {string} label @param {HTMLElement} table */
@@ -569,8 +688,8 @@ function scrolling(label, table) {
   return make("div", { class: "sm-scroll", tabindex: "0", role: "group", "aria-label": label }, table);
 }
 
-/** @param {Table} table @param {string} whose */
-function tableSection({ heading, caption, rowAxis, columnAxis, columns, rows }, whose) {
+/** @param {Table} table */
+function tableSection({ heading, caption, rowAxis, columnAxis, columns, rows }) {
   const [style, isWide] = [`--columns:${columns.length}`, columns.length > vocabulary.columnsOnPaper];
   /** @param {Tile} tile @param {number} column */
   const cell = ({ main, sub, mark, tone }, column) => make("td", { class: tone, ...(isWide && { "data-head": columns[column] }) },
@@ -579,13 +698,13 @@ function tableSection({ heading, caption, rowAxis, columnAxis, columns, rows }, 
     ...(mark ? [" ", make("small", { class: "mark" }, mark)] : []),
   );
   const head = make("thead", {},
-    make("tr", {}, make("td", {}), make("th", { class: "axis", colspan: `${columns.length}`, scope: "colgroup" }, make("span", {}, columnAxis))),
+    columnAxis && make("tr", {}, make("td", {}), make("th", { class: "axis", colspan: `${columns.length}`, scope: "colgroup" }, make("span", {}, columnAxis))),
     make("tr", {}, make("th", { class: "axis", scope: "col" }, rowAxis), ...columns.map((column) => make("th", { scope: "col" }, column))),
   );
   const body = make("tbody", {}, ...rows.map(({ label, tiles }) => make("tr", {}, make("th", { scope: "row" }, label), ...tiles.map(cell))));
   return make("section", { style },
-    make("div", { class: "head" }, make("h2", {}, whose + heading), make("p", {}, caption)),
-    scrolling(whose + heading, make("table", { class: isWide ? "tiles wide" : "tiles", style }, head, body)),
+    make("div", { class: "head" }, make("h2", {}, heading), make("p", {}, caption)),
+    scrolling(heading, make("table", { class: isWide ? "tiles wide" : "tiles", style }, head, body)),
   );
 }
 
@@ -624,31 +743,27 @@ function runCard(run, name, runs, changes) {
 function comparisonOf(runs) {
   const { words, phases, metrics } = vocabulary;
   const names = namesOf(runs);
-  const others = runs.slice(1).map((run, index) => {
-    const name = names[index + 1];
-    return { run, name, changes: changesOf(runs[0], run), whose: runs.length > 2 ? `${name}: ` : "" };
-  });
-  const differences = differencesOf(runs);
+  const [changes, differences, isPair] = [changesOf(runs), differencesOf(runs), runs.length === 2];
   /** @type {Note[]} */
   const notes = [
-    ...others.flatMap(({ run, name, changes, whose }) => [...concernsOf(differencesOf([runs[0], run]), names[0], name), ...notesOn(changes, whose)]),
+    ...cautionsOf(runs, names),
+    ...changes.flatMap((own, index) => notesOn(own, isPair ? "" : `${names[index + 1]}: `)),
     ...(differences.length ? [] : [words.nothingDiffered]),
-    ...legendOf(others.map(({ changes }) => changes)),
+    ...legendOf(changes),
     ...runs.flatMap((run, index) => run.cautions.map((text) => ({ term: names[index], text }))),
   ];
-  const tables = others.flatMap(({ changes, whose }) => phases.flatMap((phase) => {
-    const found = metrics.filter(({ key }) => phase.tables.includes(key)).flatMap((metric) => tableOf(changes, phase, metric) ?? []);
-    return found.map((table) => tableSection(table, whose));
-  }));
+  const tables = !isPair ? sideBySide(changes, names) : phases.flatMap((phase) => {
+    return metrics.filter(({ key }) => phase.tables.includes(key)).flatMap((metric) => tableOf(changes[0], phase, metric) ?? []);
+  });
   return [
     make("p", { class: "eyebrow" }, "Comparison"),
     make("h1", {}, fill(words.title, listed(names.slice(1)), names[0])),
     make("p", { class: "sub" }, fill(words.subtitle, names[0])),
-    make("div", { class: "cards panels compared" }, ...runs.map((run, index) => runCard(run, names[index], runs, others[index - 1]?.changes))),
+    make("div", { class: "cards panels compared" }, ...runs.map((run, index) => runCard(run, names[index], runs, changes[index - 1]))),
     noteList("cautions", notes.filter(({ isCaution }) => isCaution)),
-    make("div", { class: "changes" }, ...tables),
+    make("div", { class: isPair ? "changes" : "changes abreast" }, ...tables.map(tableSection)),
     noteList("legend", notes.filter(({ isCaution }) => !isCaution)),
-    listSection(words.otherFigures, words.figureColumns, others.flatMap(({ changes, whose }) => otherFigures(changes, whose))),
+    listSection(words.otherFigures, [words.figure, words.phase, ...(isPair ? [words.change] : names.slice(1))], otherFigures(changes)),
     listSection(words.whatDiffered, [words.setting, ...names], differences.map((row) => [row.name, ...runs.map((_, run) => valueIn(row, run))])),
   ];
 }

@@ -1,6 +1,6 @@
 "use strict";
 // Numbers and labels that depend on the reader's choice, as src/model/human.rs and src/render/labels.rs word them.
-/* exported showCount, showSpeed, showChange, counted, listed, contextLabels, byLoad */
+/* exported showCount, showTenths, showSpeed, showChange, counted, listed, contextLabels, byLoad */
 
 /** @param {number} value */
 function showCount(value) {
@@ -94,7 +94,9 @@ function all(selector, within = document) {
 function make(tag, attributes, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
+  // A line may break between the words of a path or of `vllm_nvfp4`, and so need not break within one.
+  const breakable = (/** @type {string} */ text) => text.split(/(?<=[_/])(?=\p{L}{3})/u).flatMap((piece, place) => (place ? [document.createElement("wbr"), piece] : [piece]));
+  element.append(...children.flatMap((child) => (typeof child === "string" && tag !== "option" ? breakable(child) : [child])));
   return element;
 }
 
@@ -102,6 +104,11 @@ function make(tag, attributes, ...children) {
 function dataIn(script) {
   return JSON.parse(script.textContent ?? "null");
 }
+
+// A browser leaves the focus where it is if a part of it shows, or if it lies under a sticky column.
+addEventListener("focusin", ({ target }) => {
+  if (target instanceof Element && target.matches(".sm-scroll :focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+});
 
 function query() {
   return new URLSearchParams(location.search);
@@ -186,14 +193,49 @@ function valueIn({ found, isUnset }, run) {
   return found[run]?.value ?? (isUnset[run] ? vocabulary.words.notSet : vocabulary.words.notRecorded);
 }
 
-/** @param {Difference} difference between two runs */
-function describe(difference) {
-  return `${difference.name}: ${valueIn(difference, 0)} → ${valueIn(difference, 1)}`;
+/** @param {Mismatch} mismatch */
+function describe({ name, values }) {
+  return `${name}: ${values.join(" → ")}`;
 }
-// The rules of src/analysis that depend on which runs the reader picks: lengths.rs, noise.rs, comparison.rs and
-// facts.rs. Both sides are held to tests/fixtures/comparisons.json.
-/* global byLoad */
-/* exported TOLERANCE, rowsOf, tiesWith, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf, differencesOf */
+// When two figures tie, as in src/analysis/noise.rs. Both are held to comparisons.json and rankings.json in
+// tests/fixtures.
+/* exported tiesWith, starsOf, isUnsteady */
+
+const LEAST_MARGIN = 0.02;
+const MOST_MARGIN = 0.1;
+/** Keeps a difference of exactly the margin from falling outside it by a rounding error. */
+const MARGIN_SLACK = 1e-9;
+
+/**
+ * Whether they differ by no more than their deviations combined, taken as 2% to 10% of the better one.
+ * @param {Figure} one @param {Figure} other @param {Metric["better"]} better
+ */
+function tiesWith([one, , oneNoise], [other, , otherNoise], better) {
+  const best = better === "lower" ? Math.min(one, other) : Math.max(one, other);
+  const combined = Math.hypot(oneNoise ?? 0, otherNoise ?? 0);
+  return Math.abs(one - other) <= Math.min(Math.max(combined, LEAST_MARGIN * best), MOST_MARGIN * best) * (1 + MARGIN_SLACK);
+}
+
+/**
+ * Which of these rivals get a star. Stars go down from the best, and stop at the first that does not tie with it.
+ * @param {Figure[]} rivals @param {Metric["better"]} better
+ */
+function starsOf(rivals, better) {
+  /** @param {Figure} figure */
+  const merit = ([value]) => (better === "lower" ? -value : value);
+  const ranked = rivals.toSorted((a, b) => merit(b) - merit(a) || (b[2] ?? 0) - (a[2] ?? 0));
+  const firstBeaten = ranked.find((figure) => !tiesWith(figure, ranked[0], better));
+  return rivals.map((figure) => !firstBeaten || merit(figure) > merit(firstBeaten));
+}
+
+/** @param {Figure} figure */
+function isUnsteady([value, , noise]) {
+  return (noise ?? 0) > MOST_MARGIN * value;
+}
+// The rules of src/analysis that depend on which runs the reader picks: lengths.rs and comparison/.
+// Both sides are held to tests/fixtures/comparisons.json.
+/* global byLoad, tiesWith */
+/* exported TOLERANCE, rowsOf, pairsOf, isValid, changeOf, shownChangeOf, fateOf, isLoss, overallOf, differencesOf, mismatchesOf */
 
 const TOLERANCE = 1.05;
 const REPLAY_TOLERANCE = 1.25;
@@ -238,10 +280,9 @@ function rowsOf(runs) {
 
 /**
  * Every position that either run has, by context and load.
- * @param {RunRecord} base @param {RunRecord} next
+ * @param {RunRecord} base @param {RunRecord} next @param {Map<number | null, number>} rows
  */
-function pairsOf(base, next) {
-  const rows = rowsOf([base.cells, next.cells]);
+function pairsOf(base, next, rows) {
   /** @type {Map<string, Pair>} */
   const pairs = new Map();
   for (const [side, run] of Object.entries({ base, next })) {
@@ -290,14 +331,6 @@ function verdictOf(metric, percent, isNoise) {
 }
 
 /**
- * Whether two figures differ by no more than their deviations combined.
- * @param {Figure} one @param {Figure} other
- */
-function tiesWith([one, , oneDeviation], [other, , otherDeviation]) {
-  return Math.abs(one - other) <= Math.hypot(oneDeviation ?? 0, otherDeviation ?? 0);
-}
-
-/**
  * Between any two cells that have the figure, Queued and Partly failed ones too.
  * @param {Pair} pair @param {Metric} metric
  * @returns {Change | null}
@@ -307,7 +340,7 @@ function shownChangeOf(pair, metric) {
   if (!before || !after) return null;
   const [[base, baseText, baseDeviation], [next, nextText, nextDeviation]] = [before, after];
   const percent = next === base ? 0 : ((next - base) / base) * 100;
-  const verdict = verdictOf(metric, percent, tiesWith(before, after));
+  const verdict = verdictOf(metric, percent, tiesWith(before, after, metric.better));
   const hasDeviation = (baseDeviation ?? nextDeviation) !== undefined;
   return Number.isFinite(percent) ? { baseText, nextText, percent, verdict, hasDeviation } : null;
 }
@@ -329,25 +362,120 @@ function overallOf(pairs, metric) {
 }
 
 /**
- * The facts on which the runs disagree. A run without a launch command has no say on flags.
+ * The parameters on which the runs disagree. A run without a launch command has no say on flags.
  * @param {RunRecord[]} runs
  * @returns {Difference[]}
  */
 function differencesOf(runs) {
-  const byKey = runs.map((run) => new Map(run.facts.map((fact) => [fact.key, fact])));
-  const firsts = [...Map.groupBy(runs.flatMap((run) => run.facts), (fact) => fact.key).values()].map(([first]) => first);
+  const byKey = runs.map((run) => new Map(run.params.map((param) => [param.key, param])));
+  const firsts = [...Map.groupBy(runs.flatMap((run) => run.params), (param) => param.key).values()].map(([first]) => first);
   return firsts.sort((a, b) => a.group - b.group).flatMap((first) => {
-    const found = byKey.map((facts) => facts.get(first.key));
-    const isUnset = byKey.map((facts, run) => !found[run] && first.isFlag === true && facts.has("launch_command"));
-    const recorded = new Set(found.flatMap((fact) => (fact ? [fact.meaning ?? fact.value] : []))).size;
+    const found = byKey.map((params) => params.get(first.key));
+    const isUnset = byKey.map((params, run) => !found[run] && first.isFlag === true && params.has("launch_command"));
+    const recorded = new Set(found.flatMap((param) => (param ? [param.meaning ?? param.value] : []))).size;
     const isAbsent = first.isFlag ? isUnset.includes(true) : found.includes(undefined);
-    const concern = recorded > 1 || first.hasDefault ? found.find((fact) => fact?.concern)?.concern : undefined;
-    return recorded > 1 || isAbsent ? [{ name: first.name, found, isUnset, concern }] : [];
+    return recorded > 1 || isAbsent ? [{ name: first.name, found, isUnset }] : [];
   });
+}
+
+/**
+ * The premises that both runs have, and on which they disagree.
+ * @param {RunRecord} base @param {RunRecord} next
+ * @returns {Mismatch[]}
+ */
+function mismatchesOf(base, next) {
+  return base.premises.flatMap(({ concern, name, value, meaning }) => {
+    const other = next.premises.find((premise) => premise.concern === concern && premise.name === name);
+    const agrees = !other || (meaning ?? value) === (other.meaning ?? other.value);
+    return agrees ? [] : [{ concern, name, values: [value, other.value] }];
+  });
+}
+// Ticking runs to compare, in the list and in a ranking.
+/* global one, all, make, query, remember */
+/* exported pickBox */
+
+/** @param {string} slug @param {string} name */
+function pickBox(slug, name) {
+  const box = /** @type {HTMLInputElement} */ (make("input", { type: "checkbox", "data-pick": slug, "aria-label": `Compare ${name}, ${slug}` }));
+  box.checked = query().getAll("run").includes(slug);
+  box.addEventListener("change", () => {
+    remember("run", ...query().getAll("run").filter((other) => other !== slug), box.checked ? slug : "");
+    showPicked();
+  });
+  return box;
+}
+
+function showPicked() {
+  const picked = query().getAll("run");
+  const link = /** @type {HTMLAnchorElement} */ (one("#picked a"));
+  for (const box of /** @type {HTMLInputElement[]} */ (all("[data-pick]"))) box.checked = picked.includes(box.dataset.pick ?? "");
+  one("#picked").hidden = !picked.length;
+  one("#picked span").textContent = picked.length > 1 ? `${picked.length} runs picked` : "Pick another run";
+  link.hidden = picked.length < 2;
+  link.search = new URLSearchParams(picked.map((slug) => ["run", slug])).toString();
+}
+
+one("#picked button").addEventListener("click", () => {
+  remember("run");
+  showPicked();
+});
+showPicked();
+// Finds runs by what they show or record, from the index that src/render/pages/run_index.rs writes.
+/* exported runsWith, runsMatching */
+
+/** Neither letter nor digit, and within one line. */
+const BETWEEN_WORDS = "[^\\p{L}\\p{N}\\n]";
+
+/**
+ * The places in the list of the runs that have a value.
+ * @param {IndexedValue} value @param {number} count how many runs there are
+ */
+function runsWith([, , gaps], count) {
+  let place = 0;
+  return gaps.length ? gaps.map((gap) => (place += gap)) : Array.from({ length: count }, (_, run) => run);
+}
+
+/**
+ * Matches from the start of a word, so that `20b` finds neither 120b nor 1.20b. Punctuation counts only between
+ * digits: `glm5.2` finds GLM-5.2, and `13b` does not find 1.3b.
+ * @param {string} word as typed
+ */
+function patternOf(word) {
+  const letters = [...word.replaceAll("×", "x").matchAll(/([^\p{L}\p{N}]*)([\p{L}\p{N}])/gu)];
+  const rest = letters.map(([, typed, letter], index) => {
+    const isInNumber = /\d\d/.test(letters[index - 1]?.[2] + letter);
+    const gap = !index ? "" : !isInNumber ? `${BETWEEN_WORDS}*` : ["", ","].includes(typed) ? ",?" : `${BETWEEN_WORDS}+`;
+    return gap + (letter.toLowerCase() === "x" ? "[x×]" : letter);
+  });
+  // A long number is a word of its own, as in RTX4090 and b8460.
+  const digits = /^\P{L}*?(\d+)/u.exec(word)?.[1].length ?? 0;
+  const before = digits > 2 ? "\\d|\\d\\." : digits ? "[\\p{L}\\p{N}]|\\d\\." : "[\\p{L}\\p{N}]";
+  return new RegExp(`(?<!${before})${rest.join("")}`, "iu");
+}
+
+/**
+ * For each run, whether it has every word of the search.
+ * @param {string} search @param {string[]} texts each run's own words @param {IndexedParameter[]} parameters
+ */
+function runsMatching(search, texts, parameters) {
+  /** @param {string} word */
+  const having = (word) => {
+    const pattern = patternOf(word);
+    const found = texts.map((text) => pattern.test(text));
+    for (const { key, label, values } of parameters) {
+      const matching = values.filter(([shown, recorded]) => pattern.test(`${key} ${recorded ?? shown}\n${label} ${shown}`));
+      for (const value of matching) for (const run of runsWith(value, texts.length)) found[run] = true;
+    }
+    return found;
+  };
+  const words = search.split(/\s+/).filter((word) => /[\p{L}\p{N}]/u.test(word));
+  // `rocm 7` finds rocm7.
+  const each = words.map((word, index) => [having(word), index ? having(`${words[index - 1]} ${word}`) : []]);
+  return texts.map((_, run) => each.every(([alone, joined]) => alone[run] || joined[run]));
 }
 // Ranks the runs that measured one cell. Runs of different tools are never in one list.
 /* global one, make, query, remember, vocabulary, loadRuns, runLink, nameIn, describe, counted, listed, showCount,
-   contextLabels, byLoad, TOLERANCE, rowsOf, isValid, tiesWith, differencesOf */
+   contextLabels, byLoad, TOLERANCE, rowsOf, isValid, starsOf, isUnsteady, mismatchesOf, pickBox */
 /* exported showRanking */
 
 const LONGEST_RANKING = 100;
@@ -358,6 +486,9 @@ const RANKING_CHOICES = ["phase", "context", "load", "metric"];
 
 /** The choices that give way if nothing has them: those after the one that the reader just changed. */
 let looseChoices = /** @type {string[]} */ ([]);
+
+/** Carries the context over to another phase: decode at 32K goes with prefill on top of 32K. */
+let rankedLength = 0;
 
 /**
  * Offers what the candidates have, each with its number of runs, and keeps those that match the choice.
@@ -384,12 +515,25 @@ function narrow(name, candidates, options, keysOf, asked) {
 function chooseContext(candidates) {
   const rows = rowsOf([...Map.groupBy(candidates, ({ run }) => run).values()].map((own) => own.map(({ cell }) => cell)));
   const lengths = [...new Set(rows.values())];
+  const byRow = Map.groupBy(candidates, ({ cell }) => rows.get(cell.context));
+  /** @param {number} row */
+  const depthOf = (row) => {
+    const depths = (byRow.get(row) ?? []).map(({ cell }) => cell.depth);
+    return depths.every((depth) => depth?.[1] === depths[0]?.[1]) ? depths[0] : undefined;
+  };
+  /** @param {number} a @param {number} b */
+  const areNear = (a, b) => Math.max(a, b) <= Math.min(a, b) * TOLERANCE;
   const typed = /^\d+$/.test(query().get("context") ?? "") ? Number(query().get("context")) : null;
+  const carried = looseChoices.includes("context") ? lengths.find((row) => areNear(depthOf(row)?.[0] ?? row, rankedLength)) : undefined;
   // The round number of a row depends on the runs in it, so a filter can move it a little.
-  const asked = typed === null ? null
-    : rows.get(typed) ?? lengths.find((row) => row === typed) ?? lengths.find((row) => Math.max(row, typed) <= Math.min(row, typed) * TOLERANCE) ?? typed;
+  const asked = carried ?? (typed === null ? null
+    : rows.get(typed) ?? lengths.find((row) => row === typed) ?? lengths.find((row) => areNear(row, typed)) ?? typed);
   const labels = [...contextLabels(asked === null ? lengths : [...lengths, asked])];
-  return narrow("context", candidates, labels.map(([row, label]) => [`${row}`, label]), (cell) => [`${rows.get(cell.context)}`], `${asked}`);
+  /** @type {Choice[]} */
+  const options = labels.map(([row, label]) => [`${row}`, depthOf(row ?? 0)?.[1] ?? label]);
+  const choice = narrow("context", candidates, options, (cell) => [`${rows.get(cell.context)}`], `${asked}`);
+  rankedLength = depthOf(Number(choice.chosen))?.[0] ?? Number(choice.chosen);
+  return choice;
 }
 
 /** @param {Candidate[]} candidates */
@@ -424,10 +568,10 @@ function chooseCell(everything) {
  */
 function oddMethods(runs) {
   /** @param {RunRecord} run */
-  const method = (run) => JSON.stringify(run.facts.filter(({ concern }) => concern === "method"));
+  const method = (run) => JSON.stringify(run.premises.filter(({ concern }) => concern === "method"));
   const [usual, ...others] = [...Map.groupBy(runs, method).values()].sort((a, b) => b.length - a.length);
   return new Map(others.flatMap((alike) => {
-    const rows = differencesOf([usual[0], alike[0]]).filter(({ concern }) => concern === "method").map(describe);
+    const rows = mismatchesOf(usual[0], alike[0]).filter(({ concern }) => concern === "method").map(describe);
     return rows.length ? alike.map((run) => /** @type {const} */ ([run, rows])) : [];
   }));
 }
@@ -440,7 +584,7 @@ function folded(summary, lines) {
 /** @param {Map<RunRecord, string[]>} odd */
 function methodCaveat(odd) {
   const most = 3;
-  const names = [...odd.keys()].slice(0, most).map((run) => run.name);
+  const names = [...odd.keys()].slice(0, most).map((run) => (run.label ? `${run.title} (${run.label})` : run.title));
   const who = listed(odd.size > most ? [...names, `${showCount(odd.size - most)} more`] : names);
   return odd.size ? make("p", { class: "caveat" }, `Methods differ: ${who} ${odd.size > 1 ? "were" : "was"} not measured like the rest of this list.`) : "";
 }
@@ -455,14 +599,18 @@ function rankingOf(tool, candidates, metric, heading) {
   const largest = Math.max(ranked[0].value, ranked[ranked.length - 1].value);
   const lengthsDiffer = ranked.some(({ cell }) => cell.context !== ranked[0].cell.context);
   const odd = oddMethods(ranked.map(({ run }) => run));
-  const rows = ranked.slice(0, LONGEST_RANKING).map(({ run, cell, figure, value }) => {
+  const stars = starsOf(ranked.map(({ figure }) => figure), metric.better);
+  // That the smallest model is the fastest wins nothing, and neither does the kindest method.
+  const isContest = ranked.length > 1 && !odd.size && ranked.every(({ run }) => run.model === ranked[0].run.model);
+  const rows = ranked.slice(0, LONGEST_RANKING).map(({ run, cell, figure, value }, place) => {
     const length = lengthsDiffer && `context of ${counted(cell.length ?? cell.context ?? 0, "token")}`;
-    const about = make("small", {}, [run.subtitle, run.name, length].filter(Boolean).join(" · "));
-    const tie = value !== ranked[0].value && tiesWith(figure, ranked[0].figure) ? make("small", {}, "within noise of the first") : "";
+    const about = make("small", {}, [run.subtitle, length].filter(Boolean).join(" · "));
+    const star = stars[place] && isContest ? "★ " : "";
+    const marks = [stars[place] && place > 0 && "ties with the first", isUnsteady(figure) && "unsteady"].filter(Boolean).join(", ");
     return make("tr", {},
       make("td", {}, `${ranked.findIndex((other) => other.value === value) + 1}`),
-      make("td", {}, runLink(run, run.title), about, folded("Method differs", odd.get(run) ?? []), folded(counted(run.cautions.length, "caution"), run.cautions)),
-      make("td", { class: "number" }, figure[1], make("i", { style: `width:${(value / largest) * 100}%` }), tie),
+      make("td", {}, pickBox(run.slug, run.title), runLink(run, run.title), run.label && ` ${run.label}`, about, folded("Method differs", odd.get(run) ?? []), folded(counted(run.cautions.length, "caution"), run.cautions)),
+      make("td", { class: "number" }, star + figure[1], make("i", { style: `width:${(value / largest) * 100}%` }), marks && make("small", {}, marks)),
     );
   });
   const cut = ranked.length > rows.length ? `, the best ${rows.length}` : "";
@@ -512,56 +660,72 @@ one("#ranking form").addEventListener("change", (event) => {
   remember(select.name, select.value);
   showRanking(slugsToRank);
 });
-// Search, filters, sorting and picking on the list of runs. Every choice lives in the address.
-/* global one, all, make, dataIn, query, remember, counted, showRanking */
+// Search, filters and sorting on the list of runs. Every choice lives in the address.
+/* global one, all, make, dataIn, query, remember, counted, runsWith, runsMatching, pickBox, showRanking */
 
 const ROWS_AT_A_TIME = 100;
 const FILTERS_IN_VIEW = innerWidth > 860 ? 6 : 2;
+const MOST_PARAMETER_FILTERS = 24;
+/** A parameter with more values is a serial number rather than a choice. */
+const MOST_FILTER_VALUES = 100;
+/** The parameter behind each filter that every list has. @type {Record<string, string>} */
+const MAIN_FILTERS = { model: "base_model", hardware: "machine", engine: "engine", tool: "tool" };
 
-/**
- * A parameter that varies. `held` has a number for each run: its value's place in `values`, from 1, or else 0.
- * @type {{ key: string, label: string, values: string[], held: number[] }[]}
- */
+/** @type {IndexedParameter[]} */
 const parameters = dataIn(one("#parameters"));
 
 /** @typedef {ReturnType<typeof readRows>[number]} Row */
 /** @typedef {"run" | "hardware" | "engine" | "date" | "one" | "peak" | "prefill"} Column */
-
-/**
- * Only letters and digits count, so that `glm5.2` finds GLM-5.2, and `4x` finds 4× H100.
- * @param {string} text
- */
-function searchable(text) {
-  return text.toLowerCase().replaceAll("×", "x").replace(/[^\p{L}\p{N}\n]/gu, "");
-}
 
 /** Rows beyond the first hundred are still text in a noscript element, which costs nothing until shown. */
 function readRows() {
   const rest = one("#rest")?.textContent?.split("<tbody>")[1].match(/<tr>.*?<\/tr>/gs) ?? [];
   const markup = [...all(".runs tbody tr").map((row) => row.outerHTML), ...rest];
   return /** @type {IndexRecord[]} */ (dataIn(one("#keys"))).map((record, index) => {
-    const [slug, run, text, model, hardware, engine, tool, tags, date, phase, one, peak, prefill] = record;
-    const values = parameters.map(({ values, held }) => values[held[index] - 1]);
-    const words = searchable([run, text, model, hardware, engine, tool, date?.slice(0, 10), ...tags, ...values].join("\n"));
-    return { index, slug, run, model, hardware, engine, tool, tags, date, phase, one, peak, prefill, words, html: markup[index] };
+    const [slug, run, text, hardware, engine, tool, tags, date, phase, one, peak, prefill] = record;
+    const words = [run, text, hardware, date?.slice(0, 10), ...tags].join("\n");
+    return { index, slug, run, hardware, engine, tool, tags, date, phase, one, peak, prefill, words, html: markup[index] };
   });
 }
 
 const allRows = readRows();
 const searchBox = /** @type {HTMLInputElement} */ (one("#filters [name=q]"));
-const parameterFilters = new Map(parameters.map(addFilter));
+addParameterFilters();
 const filterLists = /** @type {HTMLSelectElement[]} */ (all("#filters select"));
 const byText = new Intl.Collator("en", { numeric: true }).compare;
+const filterChoices = new Map(filterLists.map(({ name }) => [name, choicesOf(name)]));
+
+/** For those that vary, and any other that a link names. */
+function addParameterFilters() {
+  const varying = parameters.filter(({ isChoice, values }) => isChoice && values.length > 1 && values.length <= MOST_FILTER_VALUES);
+  const linked = parameters.filter(({ key }) => query().get(`param.${key}`));
+  for (const { key, label } of new Set([...varying.slice(0, MOST_PARAMETER_FILTERS), ...linked])) {
+    one("#more-filters").before(make("label", {}, make("span", {}, label), make("select", { name: `param.${key}` })));
+  }
+}
 
 /**
- * Returns the filter's name in the address, with its parameter.
- * @param {typeof parameters[number]} parameter
- * @returns {[string, typeof parameters[number]]}
+ * A filter's values in order, each with the places of its runs.
+ * @param {string} filter
+ * @returns {Map<string, number[]>}
  */
-function addFilter(parameter) {
-  const name = `param.${parameter.key}`;
-  one("#more-filters").before(make("label", {}, make("span", {}, parameter.label), make("select", { name })));
-  return [name, parameter];
+function choicesOf(filter) {
+  if (filter === "tag") {
+    const tagged = Map.groupBy(allRows.flatMap(({ tags, index }) => tags.map((tag) => ({ tag, index }))), ({ tag }) => tag);
+    return new Map([...tagged].sort(([a], [b]) => byText(a, b)).map(([tag, rows]) => [tag, rows.map(({ index }) => index)]));
+  }
+  const values = parameters.find(({ key }) => key === (MAIN_FILTERS[filter] ?? filter.slice("param.".length)))?.values ?? [];
+  const alike = Map.groupBy(values, ([shown]) => (filter in MAIN_FILTERS ? shown.toLowerCase() : shown));
+  return new Map([...alike.values()].map((spellings) => [spellings[0][0], spellings.flatMap((value) => runsWith(value, allRows.length))]));
+}
+
+/**
+ * A link may also name a model, hardware or engine as a row shows it, such as `2× H100`.
+ * @param {HTMLSelectElement} select
+ */
+function runsPassing({ name, value }) {
+  const column = /** @type {Column} */ (name === "model" ? "run" : name);
+  return new Set(filterChoices.get(name)?.get(value) ?? allRows.filter((row) => row[column] === value).map(({ index }) => index));
 }
 
 /** Keeps the filters to one line. Those beyond it open when one of them is set. */
@@ -578,13 +742,6 @@ function shownRows() {
   return Math.max(ROWS_AT_A_TIME, Number(query().get("rows")) || 0);
 }
 
-/** @param {Row} row @param {string} filter */
-function valuesFor(row, filter) {
-  const parameter = parameterFilters.get(filter);
-  if (parameter) return [parameter.values[parameter.held[row.index] - 1] ?? ""];
-  return filter === "tag" ? row.tags : [row[/** @type {"model" | "hardware" | "engine" | "tool"} */ (filter)] ?? ""];
-}
-
 function sorting() {
   const asked = query().get("sort") ?? "";
   const isKnown = all("[data-sort]").some((head) => head.dataset.sort === asked.replace(/^-/, ""));
@@ -593,12 +750,11 @@ function sorting() {
 }
 
 function matchingRows() {
-  const terms = searchBox.value.split(/\s+/).map(searchable);
-  const filters = filterLists.filter((select) => select.value).map(({ name, value }) => ({ name, value }));
+  const found = runsMatching(searchBox.value, allRows.map(({ words }) => words), parameters);
+  const filters = filterLists.filter((select) => select.value).map(runsPassing);
   const { column, direction } = sorting();
   return allRows
-    .filter((row) => terms.every((term) => row.words.includes(term)))
-    .filter((row) => filters.every(({ name, value }) => valuesFor(row, name).includes(value)))
+    .filter(({ index }) => found[index] && filters.every((passing) => passing.has(index)))
     .sort((a, b) => {
       const [x, y] = [a[column], b[column]];
       // What is missing comes last in either direction.
@@ -608,34 +764,20 @@ function matchingRows() {
     });
 }
 
-/** @param {Row} row */
-function pickBox(row) {
-  const box = /** @type {HTMLInputElement} */ (make("input", { type: "checkbox", "aria-label": `Compare ${row.run}, ${row.slug}` }));
-  box.checked = query().getAll("run").includes(row.slug);
-  box.addEventListener("change", () => {
-    const others = query().getAll("run").filter((slug) => slug !== row.slug);
-    remember("run", ...others, box.checked ? row.slug : "");
-    showPicked();
-  });
-  return box;
-}
-
-function showPicked() {
-  const picked = query().getAll("run");
-  const link = /** @type {HTMLAnchorElement} */ (one("#picked a"));
-  one("#picked").hidden = !picked.length;
-  one("#picked span").textContent = picked.length > 1 ? `${picked.length} runs picked` : "Pick another run";
-  link.hidden = picked.length < 2;
-  link.search = new URLSearchParams(picked.map((slug) => ["run", slug])).toString();
+function isNarrowed() {
+  return [searchBox, ...filterLists].some((field) => field.value);
 }
 
 function showRows() {
   const rows = matchingRows();
   const body = /** @type {HTMLTableSectionElement} */ (one(".runs tbody"));
   body.innerHTML = rows.slice(0, shownRows()).map((row) => row.html).join("");
-  if (allRows.length > 1) [...body.rows].forEach((element, index) => element.cells[0].prepend(pickBox(rows[index])));
+  if (allRows.length > 1) [...body.rows].forEach((element, index) => element.cells[0].prepend(pickBox(rows[index].slug, rows[index].run)));
   const total = counted(allRows.length, "run");
   one("#count").textContent = rows.length < allRows.length ? `${rows.length.toLocaleString("en")} of ${total}` : total;
+  one("#no-runs").hidden = rows.length > 0 || !isNarrowed();
+  one(".runs").hidden = !rows.length;
+  one("#all-again").hidden = !isNarrowed();
   one("#more").hidden = rows.length <= shownRows();
   const methods = new Set(rows.filter((row) => row.phase !== null).map((row) => `${row.tool} ${row.phase}`));
   one("#mixed")?.toggleAttribute("hidden", methods.size < 2);
@@ -643,18 +785,17 @@ function showRows() {
   for (const head of all("[data-sort]")) {
     head.ariaSort = head.dataset.sort === column ? (direction > 0 ? "ascending" : "descending") : null;
   }
-  showRanking(rows.map((row) => row.slug));
+  return showRanking(rows.map((row) => row.slug));
 }
 
 /** @param {HTMLSelectElement} select */
 function fillFilter(select) {
   const asked = query().get(select.name) ?? "";
-  const found = new Set(allRows.flatMap((row) => valuesFor(row, select.name)));
-  const inOrder = parameterFilters.get(select.name)?.values ?? [...found].sort(byText);
-  const values = [...new Set([...inOrder, asked])].filter(Boolean);
+  const choices = [...(filterChoices.get(select.name) ?? [])];
+  const values = [...new Set([...choices.map(([value]) => value), asked])].filter(Boolean);
   select.append(new Option("All", ""), ...values.map((value) => new Option(value, value)));
   select.value = asked;
-  const tellsApart = select.name === "tag" ? values.length > 0 : found.size > 1;
+  const tellsApart = choices.some(([, runs]) => runs.length < allRows.length);
   select.closest("label")?.toggleAttribute("hidden", !tellsApart && !asked);
 }
 
@@ -674,8 +815,6 @@ function makeSortable(head) {
 searchBox.value = query().get("q") ?? "";
 filterLists.forEach(fillFilter);
 foldFilters();
-// A site of a few runs has no filters, unless a link has set one.
-if ([searchBox, ...filterLists].some((field) => field.value) || query().has("phase")) one("#tools").hidden = false;
 all("[data-sort]").forEach(makeSortable);
 one("#filters").addEventListener("submit", (event) => event.preventDefault());
 one("#filters").addEventListener("input", (event) => {
@@ -690,10 +829,287 @@ one("#more").addEventListener("click", () => {
   showRows();
   all(".runs tbody input")[firstNew]?.focus();
 });
-one("#picked button").addEventListener("click", () => {
-  remember("run");
-  showPicked();
+one("#all-again").addEventListener("click", () => {
+  for (const field of [searchBox, ...filterLists]) remember(field.name, (field.value = ""));
   showRows();
+  searchBox.focus();
 });
-showPicked();
-showRows();
+
+const isAskedFor = isNarrowed() || query().has("phase");
+// A site of a few runs has no filters, unless a link has set one.
+if (isAskedFor) one("#tools").hidden = false;
+// After a reload or Back, the browser returns to where the reader was.
+const isFirstVisit = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"))[0]?.type === "navigate";
+showRows().then(() => isAskedFor && isFirstVisit && !location.hash && one("#tools").scrollIntoView());
+// Search, filters, hidden columns and sorting for the tables of several runs. The address holds every choice, and
+// each change draws the tables again from it.
+/* global one, all, make, dataIn, query, counted, showCount, showTenths, starsOf */
+{
+  /**
+   * @typedef {{key: string, name: string, values: string[], tiles: number[], unit?: string}} TableFilter
+   * @typedef {{node: HTMLElement, column: TableColumn, run: number, value?: number, contest?: number, noise: number, first: Mark}} TableCell
+   * @typedef {{node: HTMLElement, name: string, rival?: string, isFigure: boolean, isLower: boolean, isWinner: boolean}} TableColumn
+   * @typedef {{node: HTMLElement, name: string, words: string, cells: TableCell[]}} TableRow
+   * @typedef {{isBest: boolean, distance: string, bar: string}} Mark
+   */
+  const FILTERS_IN_VIEW = 3;
+  const STAR = "★ ";
+  const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+  /** The words of a text, each after a space. A number keeps its decimals, so that 5b does not find 1.5b. */
+  const wordsOf = (/** @type {string} */ text) => ` ${text.toLowerCase().split(/[^\p{L}\p{N}.]+/u).join(" ").trim()}`;
+
+  /** As `distance` in src/render/study/table.rs. @param {number} ratio */
+  const showDistance = (ratio) => {
+    const factor = Math.max(ratio, 1 / ratio);
+    if (factor >= 2 && ratio > 0) return `${factor < 9.95 ? showTenths(factor) : showCount(factor)}× ${ratio > 1 ? "higher" : "lower"}`;
+    return `${ratio < 1 ? "−" : "+"}${Math.round(Math.abs(ratio - 1) * 100)}%`;
+  };
+
+  /** @param {HTMLElement} box */
+  const read = (box) => {
+    const [corner, ...heads] = all("thead tr:last-child th", box);
+    /** @type {TableColumn[]} */
+    const columns = heads.map((node) => {
+      const { name = "", rival, lower } = node.dataset;
+      return { node, name, rival, isFigure: node.matches(".figure"), isWinner: node.matches(".winner"), isLower: lower !== undefined };
+    });
+    let runs = 0;
+    /** @type {TableRow[]} */
+    const rows = all("tbody tr", box).map((node) => {
+      const cells = all("td", node).map((node, index) => {
+        const [value, contest, noise = 0] = node.dataset.figure?.split(" ").map(Number) ?? [];
+        const first = { isBest: node.matches(".best"), distance: one("i", node)?.textContent ?? "", bar: node.style.getPropertyValue("--bar") };
+        return { node, column: columns[index], run: one("[data-run]", node) ? runs++ : -1, value, contest, noise, first };
+      });
+      const texts = all("th, .text, .fail, .warn, .skip, td:not(.winner) small", node).map((part) => part.textContent);
+      return { node, name: one("th", node).textContent ?? "", words: wordsOf(texts.join(" ")), cells };
+    });
+    return { corner, columns, rows, filters: /** @type {TableFilter[]} */ (dataIn(one("script", box))) };
+  };
+
+  /** @param {TableCell} cell @param {Mark} mark @param {boolean} hasBase */
+  const setMark = ({ node }, { isBest, distance, bar }, hasBase) => {
+    const figure = one("b", node);
+    node.className = isBest ? "best" : "even";
+    node.style.setProperty("--bar", bar);
+    figure.textContent = (isBest ? STAR : "") + figure.textContent?.replace(STAR, "");
+    if (hasBase) return;
+    one("i", node)?.remove();
+    if (distance) figure.after(make("i", {}, ` ${distance.trim()}`));
+  };
+
+  /**
+   * Stars and distances among the figures in view. A contest with all its figures in view keeps those of the page.
+   * @param {TableCell[]} contest @param {Set<TableCell>} shown @param {boolean} hasBase
+   */
+  const judge = (contest, shown, hasBase) => {
+    const { isLower } = contest[0].column;
+    const left = contest.filter((cell) => shown.has(cell)).sort((a, b) => ((b.value ?? 0) - (a.value ?? 0)) * (isLower ? -1 : 1));
+    const stars = starsOf(left.map(({ value = 0, noise }) => [value, "", noise]), isLower ? "lower" : "higher");
+    left.forEach((cell, place) => {
+      const ratio = (cell.value ?? 0) / (left[0].value ?? 0);
+      const beaten = { isBest: false, distance: showDistance(ratio), bar: `${Math.round(100 * Math.min(ratio, 1 / ratio))}%` };
+      const mark = stars[place] || !Number.isFinite(ratio) ? { isBest: left.length > 1, distance: "", bar: "" } : beaten;
+      setMark(cell, left.length === contest.length ? cell.first : mark, hasBase);
+    });
+  };
+
+  /**
+   * As `winner` in src/render/sheet/winners.rs.
+   * @param {TableCell[]} cells those of a row that are in view @param {Set<TableCell>} contested
+   */
+  const winnerOf = (cells, contested) => {
+    const entrants = cells.filter((cell) => cell.column.rival !== undefined && cell.value !== undefined);
+    const records = [...Map.groupBy(entrants, (cell) => cell.column.rival ?? "")].map(([name, own]) => {
+      const starred = own.filter((cell) => cell.node.matches(".best"));
+      return { name, stars: starred.length, merit: starred.reduce((all, cell) => all * (cell.value ?? 1) ** (cell.column.isLower ? -1 : 1), 1) };
+    });
+    const [first] = records.sort((a, b) => b.stars - a.stars || b.merit - a.merit);
+    if (!first || (first.stars === 0 && records.length > 1)) return ["—"];
+    const contests = new Set(entrants.filter((cell) => contested.has(cell)).map((cell) => cell.contest)).size;
+    const tied = records.filter((record) => record.stars === first.stars).length - 1;
+    const remarks = [first.stars === 0 && "no rival", contests > 1 && `${first.stars} of ${contests}`, tied > 0 && `+${tied} tied`].filter(Boolean);
+    return remarks.length ? [`${first.name} `, make("small", {}, remarks.join(", "))] : [first.name];
+  };
+
+  /** Every value of a key. For a size, round limits that each let more in. @param {TableFilter} filter */
+  const choicesOf = ({ values, unit }) => {
+    if (unit === undefined) return values.map((value) => [value, value]);
+    const limits = [0.5, 1, 2, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024];
+    const useful = new Set(values.map((size) => limits.find((limit) => Number(size) <= limit) ?? Math.ceil(Number(size))));
+    return [...useful].map((limit) => [String(limit), `up to ${limit}${unit}`]);
+  };
+
+  /** @param {TableFilter} filter @param {string} choice @param {TableCell} cell */
+  const passes = ({ values, tiles, unit }, choice, cell) => {
+    const value = values[tiles[cell.run] - 1];
+    return unit === undefined ? value === choice : Number(value) <= Number(choice);
+  };
+
+  /** @type {(() => void)[]} */
+  const redraws = [];
+  const redraw = () => redraws.forEach((draw) => draw());
+  let isTyping = false;
+
+  /** One step for Back, however many letters are typed. @param {Record<string, string[]>} choices */
+  const choose = (choices, isLetter = false) => {
+    const url = new URL(location.href);
+    for (const [name, values] of Object.entries(choices)) {
+      url.searchParams.delete(name);
+      for (const value of values.filter(Boolean)) url.searchParams.append(name, value);
+    }
+    history[isTyping && isLetter ? "replaceState" : "pushState"](null, "", url);
+    isTyping = isLetter;
+    redraw();
+  };
+
+  /** @param {string} summary @param {HTMLElement[]} items */
+  const menu = (summary, items) => (items.length ? [make("details", { class: "menu" }, make("summary", {}, summary), make("div", {}, ...items))] : []);
+
+  /** @param {HTMLElement} box */
+  const enhance = (box) => {
+    const { corner, columns, rows, filters } = read(box);
+    const named = (/** @type {string} */ name) => (box.dataset.id ? `${box.dataset.id}.${name}` : name);
+    const [Q, HIDE, SORT, ORDER] = ["q", "hide", "sort", "order"].map(named);
+    const cells = rows.flatMap((row) => row.cells);
+    const contests = [...Map.groupBy(cells.filter((cell) => cell.contest !== undefined), (cell) => cell.contest).values()];
+
+    const search = /** @type {HTMLInputElement} */ (make("input", { type: "search", placeholder: "Search rows", "aria-label": "Search rows", autocomplete: "off" }));
+    search.addEventListener("input", () => choose({ [Q]: [search.value] }, true));
+    const selects = filters.map((filter) => {
+      const options = [["", "any"], ...choicesOf(filter)].map(([value, text]) => new Option(`${filter.name}: ${text}`, value));
+      const select = /** @type {HTMLSelectElement} */ (make("select", { name: named(`where.${filter.key}`), "aria-label": filter.name }, ...options));
+      select.addEventListener("change", () => choose({ [select.name]: [select.value] }));
+      return select;
+    });
+    const ticks = columns.filter((column) => !column.isWinner).map(({ name }) => {
+      const tick = /** @type {HTMLInputElement} */ (make("input", { type: "checkbox", value: name, checked: "" }));
+      tick.addEventListener("change", () => choose({ [HIDE]: [...query().getAll(HIDE).filter((other) => other !== name), tick.checked ? "" : name] }));
+      return tick;
+    });
+    const status = make("span", { role: "status" });
+    const reset = make("button", { type: "button" }, "Show all");
+    reset.addEventListener("click", () => {
+      choose(Object.fromEntries([Q, HIDE, ...selects.map((select) => select.name)].map((name) => [name, []])));
+      search.focus();
+    });
+    const hiding = ticks.length > 1 ? ticks.map((tick) => make("label", {}, tick, tick.value)) : [];
+    const controls = make("div", { class: "table-tools screen" }, search, ...selects.slice(0, FILTERS_IN_VIEW), ...menu("More filters", selects.slice(FILTERS_IN_VIEW)), ...menu("Columns", hiding));
+    box.prepend(controls, make("p", { class: "note shown" }, status, " ", reset));
+
+    const heads = [corner, ...columns.map((column) => column.node)];
+    heads.forEach((head, index) => {
+      // The best first, then the other way round, then as it was.
+      const column = columns[index - 1];
+      const orders = column?.isFigure && !column.isLower ? ["descending", "ascending"] : ["ascending", "descending"];
+      const button = make("button", { type: "button", title: "Sort by this column" }, ...head.childNodes);
+      button.addEventListener("click", () => {
+        const next = orders[orders.indexOf(head.ariaSort ?? "") + 1] ?? "";
+        choose({ [SORT]: [next && (head.dataset.name ?? "")], [ORDER]: [next] });
+      });
+      head.append(button);
+    });
+
+    /** What the address leaves in view, with the controls set to match. @param {URLSearchParams} asked */
+    const narrow = (asked) => {
+      if (search.value !== (asked.get(Q) ?? "")) search.value = asked.get(Q) ?? "";
+      ticks.forEach((tick) => (tick.checked = !asked.getAll(HIDE).includes(tick.value)));
+      const chosen = selects.flatMap((select, index) => {
+        const choice = asked.get(select.name) ?? "";
+        if (![...select.options].some((option) => option.value === choice)) select.add(new Option(`${select.ariaLabel}: ${choice}`, choice));
+        select.value = choice;
+        select.classList.toggle("chosen", choice !== "");
+        return choice ? [{ filter: filters[index], choice }] : [];
+      });
+      const words = wordsOf(search.value).trim().split(" ");
+      const isLetIn = (/** @type {TableCell} */ cell) => chosen.every(({ filter, choice }) => passes(filter, choice, cell));
+      const found = rows.filter((row) => words.every((word) => row.words.includes(` ${word}`)));
+      const isTicked = (/** @type {TableColumn} */ column) => column.isWinner || !asked.getAll(HIDE).includes(column.name);
+      const ticked = new Set(columns.filter(isTicked));
+      const shown = new Set(found.flatMap((row) => row.cells).filter((cell) => ticked.has(cell.column) && cell.column.isFigure && isLetIn(cell)));
+      const used = new Set([...shown].map((cell) => cell.column));
+      return {
+        shown,
+        keptRows: new Set(found.filter((row) => !chosen.length || row.cells.some((cell) => shown.has(cell)))),
+        keptColumns: new Set([...ticked].filter((column) => !chosen.length || !column.isFigure || used.has(column) || !shown.size)),
+      };
+    };
+
+    /** Cells without a value stay last either way. @param {URLSearchParams} asked */
+    const sorted = (asked) => {
+      const place = heads.findIndex((head) => head.dataset.name === asked.get(SORT));
+      const sign = asked.get(ORDER) === "descending" ? -1 : 1;
+      heads.forEach((head, index) => (head.ariaSort = index !== place ? null : sign < 0 ? "descending" : "ascending"));
+      if (place < 0) return rows;
+      const isNumeric = heads[place].matches(".figure, .number");
+      const keyOf = (/** @type {TableRow} */ row) => {
+        const cell = row.cells[place - 1];
+        if (isNumeric) return cell.node.matches(".out") ? undefined : cell.value;
+        const text = cell?.node.textContent ?? row.name;
+        return text === "—" ? undefined : text;
+      };
+      const keyed = rows.map((row) => ({ row, key: keyOf(row) }));
+      const order = (/** @type {unknown} */ a, /** @type {unknown} */ b) => (isNumeric ? Number(a) - Number(b) : byName(String(a), String(b)));
+      return keyed.sort((a, b) => Number(a.key === undefined) - Number(b.key === undefined) || sign * order(a.key, b.key) || 0).map(({ row }) => row);
+    };
+
+    let drawn = "[]";
+    redraws.push(() => {
+      const asked = query();
+      const own = JSON.stringify([...asked].filter(([name]) => [Q, HIDE, SORT, ORDER].includes(name) || name.startsWith(named("where."))));
+      if (own === drawn) return;
+      drawn = own;
+      const { shown, keptRows, keptColumns } = narrow(asked);
+      contests.forEach((contest) => judge(contest, shown, "base" in box.dataset));
+      const contested = new Set(contests.map((contest) => contest.filter((cell) => shown.has(cell))).filter((left) => left.length > 1).flat());
+      for (const row of rows) {
+        row.node.hidden = !keptRows.has(row);
+        for (const cell of row.cells) {
+          cell.node.hidden = !keptColumns.has(cell.column);
+          cell.node.classList.toggle("out", cell.run >= 0 && cell.column.isFigure && !shown.has(cell));
+          if (cell.column.isWinner) cell.node.firstElementChild?.replaceChildren(...winnerOf(row.cells.filter((cell) => shown.has(cell)), contested));
+        }
+      }
+      const [above, totals] = [all("thead tr:not(:last-child) td[class]", box), all("tfoot td", box)];
+      columns.forEach((column, index) => {
+        for (const node of [column.node, above[index], totals[index]]) node?.toggleAttribute("hidden", !keptColumns.has(column));
+        const entered = rows.map((row) => row.cells[index]).filter((cell) => contested.has(cell));
+        const wins = entered.filter((cell) => cell.node.matches(".best")).length;
+        if (column.isFigure) totals[index]?.replaceChildren(entered.length ? `${wins} of ${entered.length}` : "—");
+      });
+      const figures = [...keptColumns].filter((column) => column.isFigure).length;
+      one("th.axis", box)?.setAttribute("colspan", String(Math.max(figures, 1)));
+      box.style.setProperty("--figures", String(figures));
+
+      const order = sorted(asked);
+      one("tbody", box).append(...order.map((row) => row.node));
+      order.filter((row) => keptRows.has(row)).forEach((row, index, inView) => {
+        const isAgain = row.node.classList.toggle("again", row.name === inView[index - 1]?.name);
+        one("th a", row.node)?.setAttribute("tabindex", isAgain ? "-1" : "0");
+      });
+      const parts = [
+        keptRows.size < rows.length && `${keptRows.size} of ${counted(rows.length, "row")}`,
+        keptColumns.size < columns.length && `${counted(columns.length - keptColumns.size, "column")} hidden`,
+        [...keptRows].some((row) => row.cells.some((cell) => cell.node.matches(".out:not([hidden])"))) && "some cells hidden",
+      ].filter(Boolean);
+      const stars = contests.length ? " Stars count only what is shown." : "";
+      status.textContent = keptRows.size ? (parts.length ? `${parts.join(", ")}.${stars}` : "") : "No row matches.";
+    });
+  };
+
+  all(".table:not([data-cut])").filter((box) => all("tbody td", box).length > 2).forEach(enhance);
+  redraw();
+  addEventListener("popstate", () => {
+    isTyping = false;
+    redraw();
+  });
+  // An open menu closes with Escape, or when the reader turns to something else.
+  addEventListener("click", ({ target }) => all(".menu[open]").forEach((open) => open.contains(/** @type {Node} */ (target)) || open.removeAttribute("open")));
+  addEventListener("keydown", ({ key }) => {
+    for (const open of key === "Escape" ? all(".menu[open]") : []) {
+      open.removeAttribute("open");
+      one("summary", open).focus();
+    }
+  });
+}

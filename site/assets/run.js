@@ -1,6 +1,6 @@
 "use strict";
 // Numbers and labels that depend on the reader's choice, as src/model/human.rs and src/render/labels.rs word them.
-/* exported showCount, showSpeed, showChange, counted, listed, contextLabels, byLoad */
+/* exported showCount, showTenths, showSpeed, showChange, counted, listed, contextLabels, byLoad */
 
 /** @param {number} value */
 function showCount(value) {
@@ -94,7 +94,9 @@ function all(selector, within = document) {
 function make(tag, attributes, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
+  // A line may break between the words of a path or of `vllm_nvfp4`, and so need not break within one.
+  const breakable = (/** @type {string} */ text) => text.split(/(?<=[_/])(?=\p{L}{3})/u).flatMap((piece, place) => (place ? [document.createElement("wbr"), piece] : [piece]));
+  element.append(...children.flatMap((child) => (typeof child === "string" && tag !== "option" ? breakable(child) : [child])));
   return element;
 }
 
@@ -102,6 +104,11 @@ function make(tag, attributes, ...children) {
 function dataIn(script) {
   return JSON.parse(script.textContent ?? "null");
 }
+
+// A browser leaves the focus where it is if a part of it shows, or if it lies under a sticky column.
+addEventListener("focusin", ({ target }) => {
+  if (target instanceof Element && target.matches(".sm-scroll :focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+});
 
 function query() {
   return new URLSearchParams(location.search);
@@ -132,8 +139,9 @@ function remember(name, ...values) {
 function obstacleOf(cell, { minSpeed, maxTtft, statistic }, words) {
   const [speed, ttft] = [cell.speed, cell.ttft[statistic]];
   if (cell.status) return cell.status;
-  if (minSpeed !== null && speed && speed.value < minSpeed) return { key: "slow", words: speed.miss, isLimit: true, isMiss: true };
-  if (maxTtft !== null && ttft && ttft.value > maxTtft) return { key: "late", words: ttft.miss, isLimit: true, isMiss: true };
+  const miss = { isLimit: true, isMiss: true };
+  if (minSpeed !== null && speed && speed.value < minSpeed) return { key: "slow", words: speed.rounded < minSpeed ? speed.miss : speed.narrow, ...miss };
+  if (maxTtft !== null && ttft && ttft.value > maxTtft) return { key: "late", words: ttft.rounded > maxTtft ? ttft.miss : ttft.narrow, ...miss };
   const isUnmeasured = (minSpeed !== null && !speed) || (maxTtft !== null && !ttft);
   return isUnmeasured ? { key: "unmeasured", words: words.unmeasured, isLimit: false } : null;
 }
@@ -169,7 +177,9 @@ function capacityOf(cells, targets, words) {
   if (!groups.length) causes.push(words.edge);
   else if (!groups.at(-1)?.isLimit) causes.push(best ? words.nothingAbove : words.nothingValid);
   const sentence = causes.join("; ").replace(/^./, (first) => first.toUpperCase());
-  return { answer: best?.answer ?? words.none, explanation: `${best?.summary ?? ""}${sentence}.` };
+  const lower = loads.slice(0, Math.max(index, 0)).findLast(({ obstacle }) => obstacle?.isMiss);
+  const below = lower ? ` ${words.below} ${lower.cell.load} ${lower.obstacle?.words}.` : "";
+  return { answer: best?.answer ?? words.none, explanation: `${best?.summary ?? ""}${sentence}.${below}` };
 }
 
 /**
@@ -201,8 +211,7 @@ function enhanceCapacity(section) {
   };
   for (const field of /** @type {(HTMLInputElement | HTMLSelectElement)[]} */ (all("input, select", section))) {
     const usual = field.getAttribute("value") ?? one("[selected]", field).getAttribute("value");
-    // Links to the first release's pages name the targets of end-to-end cells apart.
-    const asked = query().get(field.name) ?? query().get(`end_to_end-${field.name}`) ?? "";
+    const asked = query().get(field.name) ?? "";
     if (field instanceof HTMLSelectElement) {
       field.disabled = field.length < 2;
       if ([...field.options].some((option) => option.value === asked)) field.value = asked;
@@ -220,8 +229,41 @@ function enhanceCapacity(section) {
 }
 
 all(".capacity").forEach(enhanceCapacity);
+// Gives snippets a Copy button and the site's real address.
+/* global one, all, make */
+
+/** @param {HTMLElement} card */
+function addCopyButton(card) {
+  const code = one("code", card);
+  const button = make("button", { "aria-live": "polite" }, "Copy");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(code.textContent ?? "");
+      button.textContent = "Copied";
+    } catch {
+      // Plain http has no clipboard.
+      getSelection()?.selectAllChildren(code);
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  });
+  one("h3", card).after(button);
+}
+
+/** @param {HTMLElement} section */
+function fillInAddress(section) {
+  const here = new URL(".", location.href);
+  if (!here.protocol.startsWith("http")) return;
+  one(".stand-in", section).remove();
+  for (const code of all("code", section)) {
+    code.textContent = (code.textContent ?? "").replaceAll(section.dataset.standIn ?? "", here.origin + here.pathname);
+  }
+}
+
+all(".code").forEach(addCopyButton);
+all("[data-stand-in]").forEach(fillInAddress);
 // Enhances the run page, which is complete without it.
-/* global one, all, make, query, remember */
+/* global one, all, query, remember */
 
 /** @param {HTMLElement} matrix */
 function keepMetricInAddress(matrix) {
@@ -284,36 +326,6 @@ function followScrolling() {
   if (details) placeBeside(details, /** @type {HTMLElement} */ (details.previousElementSibling));
 }
 
-/** @param {HTMLElement} card */
-function addCopyButton(card) {
-  const code = one("code", card);
-  const button = make("button", { "aria-live": "polite" }, "Copy");
-  button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(code.textContent ?? "");
-      button.textContent = "Copied";
-    } catch {
-      // Plain http has no clipboard.
-      getSelection()?.selectAllChildren(code);
-      button.textContent = "Selected";
-    }
-    setTimeout(() => (button.textContent = "Copy"), 1500);
-  });
-  one("h3", card).after(button);
-}
-
-/** @param {HTMLElement} section */
-function fillInAddress(section) {
-  const here = new URL(".", location.href);
-  if (!here.protocol.startsWith("http")) return;
-  one(".stand-in", section).remove();
-  for (const code of all("code", section)) {
-    code.textContent = (code.textContent ?? "").replaceAll(section.dataset.standIn ?? "", here.origin + here.pathname);
-  }
-}
-
 all(".matrix").forEach(keepMetricInAddress);
 all("button[popovertarget]").forEach(enhanceDetails);
-all(".code").forEach(addCopyButton);
-all("[data-stand-in]").forEach(fillInAddress);
 addEventListener("scroll", followScrolling, { capture: true, passive: true });

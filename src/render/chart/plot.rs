@@ -43,7 +43,10 @@ pub fn points(drawing: &mut Drawing, plot: &Plot, colours: &[String], across: Ra
     let placed: Vec<_> = plot.series.iter().map(|series| (series.label.as_str(), pixels(series))).collect();
     let (left, bottom) = area.pixel((0.0, 0.0));
     names::beside_points(drawing, &placed, &(left..across.end, top..bottom + 4));
-    names::below(drawing, colours.iter().enumerate().map(|(colour, name)| (name.as_str(), paint(colour))), across);
+    let is_drawn =
+        |colour: usize| plot.series.iter().any(|series| series.colour == Some(colour) && series.end().is_some());
+    let drawn = colours.iter().enumerate().filter(|(colour, _)| is_drawn(*colour));
+    names::below(drawing, drawn.map(|(colour, name)| (name.as_str(), paint(colour))), across);
     Some(())
 }
 

@@ -16,8 +16,8 @@ pub fn against_size(named: &Named, root: &str) -> Option<Chart> {
     let column = lineup.columns[place];
     let is_drawn = |reading: &&Reading| column.question == Question::Peak || reading.test == column.test;
     let speed = |group: &Group| group.best().answers[place].filter(is_drawn)?.speed();
-    type Size = fn(&Group) -> Option<f64>;
-    let sizes: [(Size, fn(f64) -> String, _, _); 2] = [
+    type Size = (fn(&Group) -> Option<f64>, fn(f64) -> String, &'static str, &'static str);
+    let sizes: [Size; 2] = [
         (|group| group.get(key::WEIGHTS_GB).map(f64::from), names::size, "Weights", "GB"),
         (|group| group.get(key::PARAMETERS_B), names::parameters, "Parameters", "B"),
     ];

@@ -71,7 +71,11 @@ fn gpus(setup: &Contender) -> Option<String> {
 
 /// `18.7 GB`
 pub fn size(gigabytes: f64) -> String {
-    format!("{} GB", human::tenths(gigabytes))
+    if (0.01..0.995).contains(&gigabytes) {
+        format!("{gigabytes:.2} GB")
+    } else {
+        format!("{} GB", human::tenths(gigabytes))
+    }
 }
 
 /// `31B`, `1.7B`, `135M`

@@ -11,7 +11,7 @@ impl Sheet {
     fn compact(mut self) -> Self {
         for tile in self.tables.iter_mut().flat_map(|table| &mut table.rows).flat_map(|row| &mut row.tiles) {
             tile.sub.clear();
-            if matches!(tile.tone, Tone::Heat(_) | Tone::Best) {
+            if matches!(tile.tone, Tone::Heat(_)) {
                 tile.mark.clear();
             }
         }
