@@ -45,7 +45,7 @@ function runOf(title, run) {
  */
 async function markupOf(page, within) {
   await page.locator(".compared").waitFor();
-  return page.locator(`${within} *:not(h1, .rebase)`).evaluateAll((elements) => elements.map((element) => {
+  return page.locator(`${within} *:not(h1, .rebase, wbr)`).evaluateAll((elements) => elements.map((element) => {
     const attributes = [...element.attributes].map(({ name, value }) => `${name}=${value.replace(/^(\.\.\/)+/, "")}`).sort();
     const own = [...element.childNodes].filter((node) => node instanceof Text).map((node) => node.textContent).join("");
     return [element.tagName, ...attributes, own.trim()].join(" ");
