@@ -13,7 +13,7 @@ import path from "node:path";
 export function embedsOf(site) {
   const files = fs.readdirSync(site, { recursive: true, encoding: "utf8" }).sort();
   return files.filter((file) => /(embed\.html|\.svg)$/.test(file)).map((address) => {
-    if (address.endsWith(".svg")) return { address, width: address.endsWith("badge.svg") ? 420 : 600, height: 600 };
+    if (address.endsWith(".svg")) return { address, width: 600, height: 600 };
     const page = fs.readFileSync(path.join(site, path.dirname(address), "index.html"), "utf8");
     // With tabs, embed.html is the first tab's, whose snippet comes first.
     const name = address.endsWith("/embed.html") ? "embed[\\w.-]*\\.html" : path.basename(address);

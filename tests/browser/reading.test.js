@@ -29,7 +29,7 @@ for (const [name, site] of Object.entries({ generated, ...(process.env.RESULTS &
         return [...new DOMParser().parseFromString(html, "text/html").querySelectorAll(selector)].map((part) => part.textContent).join(" ");
       })), { addresses: runs.map((run) => `runs/${run}/${file}`), selector });
       /** @type {string[]} */
-      const rows = await texts(page, ".runs tbody td:first-child");
+      const rows = await texts(page, ".runs tbody tr");
       for (const names of [rows, await ofEachRun("index.html", "h1"), await ofEachRun("embed.html", "h1, .sm-sub")]) {
         assert.equal(names.length, runs.length);
         assert.deepEqual(names.filter((text, index) => names.indexOf(text) < index), []);
