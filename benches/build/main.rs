@@ -14,14 +14,15 @@ use std::time::Instant;
 use std::{env, fs};
 
 /// A build of 1,000 runs is short enough for a busy machine to sway it, so those get more rounds.
-const ROUNDS: usize = 21;
-const LARGE_ROUNDS: usize = 7;
+const ROUNDS: usize = 9;
+const LARGE_ROUNDS: usize = 3;
 const SPEEDMATRIX: &str = env!("CARGO_BIN_EXE_speedmatrix");
 const STUDY: &str = r#"
 [[study]]
 name = "Large"
 rows = ["model", "gpu"]
 columns = ["context", "concurrency"]
+pick = "best"
 where = { engine = "vllm", context = [0, 16384] }
 "#;
 
@@ -129,7 +130,9 @@ fn build(results: &Path, out: &Path, more: &[&str]) -> Cost {
 fn export_and_study(results: &Path) -> [Cost; 2] {
     let mut costs = [const { Vec::new() }; 2];
     for _ in 0..LARGE_ROUNDS {
-        for (costs, line) in costs.iter_mut().zip(["show", "study --rows model --columns gpu --tabs phase,context"]) {
+        for (costs, line) in
+            costs.iter_mut().zip(["show", "study --rows model --columns gpu --tabs phase,context --pick best"])
+        {
             let args: Vec<&OsStr> = line.split(' ').chain(["--format", "csv"]).map(OsStr::new).collect();
             costs.push(measure(SPEEDMATRIX.as_ref(), &[&args[..], &[results.as_os_str()]].concat()));
         }
