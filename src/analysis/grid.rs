@@ -100,6 +100,12 @@ impl Cell {
         self.shown(metric).filter(|_| self.is_valid())
     }
 
+    /// Its main figure: the total, unless all that is known is the speed of each request, as in a server's log.
+    pub fn speed_metric(&self) -> Metric {
+        let lacks_total = self.shown(Metric::TOTAL).is_none() && self.shown(Metric::PER_REQUEST).is_some();
+        if lacks_total { Metric::PER_REQUEST } else { Metric::TOTAL }
+    }
+
     pub fn value(&self, metric: Metric) -> Option<f64> {
         self.valid(metric).map(|estimate| estimate.value)
     }

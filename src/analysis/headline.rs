@@ -3,11 +3,13 @@
 use super::grid::{Cell, Grid};
 use crate::model::{Load, Metric, Phase};
 
-/// Each cell is valid and has a total speed. They may be of different phases, so each is shown with its own.
+/// Each cell is valid. They may be of different phases, so each is shown with its own.
 #[derive(Debug, Clone, Copy)]
 pub struct Headline<'a> {
     /// At the shortest context, and of sustained decode if that has one.
     pub one_request: Option<&'a Cell>,
+    /// Where no cell has a total output speed, the first that has one for each request.
+    pub per_request: Option<&'a Cell>,
     /// The highest output speed, of sustained decode or end to end.
     pub peak: Option<&'a Cell>,
     pub peak_prefill: Option<&'a Cell>,
@@ -20,9 +22,15 @@ impl<'a> Headline<'a> {
         let faster = |best: &'a Cell, cell: &'a Cell| {
             if cell.value(Metric::TOTAL) > best.value(Metric::TOTAL) { cell } else { best }
         };
+        let peak = generating().reduce(faster);
+        let mut output = grid.phase(Phase::Decode).iter().chain(grid.phase(Phase::EndToEnd));
         Self {
+            per_request: peak
+                .is_none()
+                .then(|| output.find(|cell| cell.value(Metric::PER_REQUEST).is_some()))
+                .flatten(),
             one_request: generating().find(|cell| cell.at.load == Load::AtOnce(1)),
-            peak: generating().reduce(faster),
+            peak,
             peak_prefill: measured(Phase::Prefill).reduce(faster),
         }
     }

@@ -91,13 +91,31 @@ pub fn find(name: &str, run: &Run, known: &[Mark]) -> Vec<Mark> {
     finder.marks
 }
 
-/// Words such as `longctx32768` that give a length of the run. Unlike marks, they do not make files one run.
-pub fn context_words(name: &str, run: &Run) -> Vec<Range<usize>> {
+/// Words that say how the run was tested: its length in `longctx32768`, the end of a range as in `512-32768`, and
+/// llama-bench's repetitions in `r20`. Unlike marks, they do not make files one run.
+pub fn test_words(name: &str, run: &Run, marks: &[Mark]) -> Vec<(Kind, Range<usize>)> {
     // A prompt that is timed at that depth adds to it.
     let is_own = |length: f64| lengths(run).any(|own| (0.88 * length..=1.5 * length).contains(&own));
-    let words =
-        labelled_numbers(name).into_iter().filter(|(label, number, _)| is_context_label(label) && is_own(*number));
-    words.map(|(_, _, span)| span).collect()
+    let is_llama_bench = run.setup.text(key::TOOL).is_some_and(|tool| tool.as_str() == "llama-bench");
+    let is_whole = |span: &Range<usize>| {
+        !name[..span.start].ends_with(char::is_alphanumeric) && !name[span.end..].starts_with(char::is_alphanumeric)
+    };
+    let is_in_model = |word: &str| run.setup.text(key::MODEL).is_some_and(|model| model.to_lowercase().contains(word));
+    let kind = |pair: &[Word]| {
+        let (label, number, span) = (&pair[0], pair[1].number?, pair[0].span.start..pair[1].span.end);
+        let starts_range = |mark: &Mark| mark.kind == Kind::Length && mark.span.end == label.span.end;
+        match label.number {
+            Some(first) => (first < number && marks.iter().any(starts_range) && is_asked_length(run, number))
+                .then(|| (Kind::Length, pair[1].span.clone())),
+            // A capital is that of a model or a quantization: `DeepSeek-R1`, `Q4_K_R4`.
+            None if &name[label.span.clone()] == "r" => {
+                (is_llama_bench && number <= 100.0 && is_whole(&span) && !is_in_model(&name[span.clone()]))
+                    .then_some((Kind::Requests, span))
+            }
+            None => (is_context_label(&label.text) && is_own(number)).then_some((Kind::Length, span)),
+        }
+    };
+    words(name).windows(2).filter_map(kind).collect()
 }
 
 /// llama-bench's name for the test of a run that only decodes, such as `tg128`.

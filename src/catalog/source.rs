@@ -35,12 +35,10 @@ impl Source {
             let mut marks = marks::find(segment, run, &known);
             // Nearly every matrix has a context of 0 and a load of 1, so these are more likely switches or versions.
             marks.retain(|mark| !matches!(&segment[mark.span.clone()], "0" | "1") || is_one_served_cell);
-            let contexts = marks::context_words(segment, run);
-            for mark in &marks {
-                source.note(mark.kind, &segment[mark.span.clone()]);
-            }
-            contexts.iter().for_each(|word| source.note(Kind::Length, &segment[word.clone()]));
-            let mut cuts: Vec<_> = marks.iter().map(|mark| mark.span.clone()).chain(contexts).collect();
+            let mut found = marks::test_words(segment, run, &marks);
+            found.splice(..0, marks.iter().map(|mark| (mark.kind, mark.span.clone())));
+            found.iter().for_each(|(kind, word)| source.note(*kind, &segment[word.clone()]));
+            let mut cuts: Vec<_> = found.into_iter().map(|(_, word)| word).collect();
             long.push(without(segment, &mut cuts));
             cuts.extend(own_words(segment, &own, run));
             cuts.extend(marks::output_words(segment, run));

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -122,12 +123,15 @@ impl Catalog {
         }
     }
 
-    /// Only the whole results folder shows that a row of facts is of no use.
+    /// Only the whole results folder shows that a row of facts or a line of `[names]` is of no use.
     fn add_facts(&self, entries: &mut [Entry], problems: &mut Vec<Problem>) {
         let (facts, whole) = (&self.found.facts, self.found.top.as_deref().filter(|top| *top == self.absolute_root));
         let matters = |problem: &&Problem| whole.is_some() || problem.severity == Severity::Damaged;
         problems.extend(facts.problems.iter().filter(matters).cloned());
         facts.add_to_runs(entries, whole, problems);
+        let mut seen = HashSet::new();
+        let names = entries.iter().filter(|_| whole.is_some()).flat_map(|entry| &entry.provenance.settings.names);
+        problems.extend(names.filter(|names| seen.insert(Arc::as_ptr(names))).flat_map(|names| names.unused()));
     }
 
     /// A file whose run depends on no other is finished at once.

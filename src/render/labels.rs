@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::lineup::Test;
 use crate::analysis::{Cell, Position};
-use crate::model::{Load, Phase, Tokens, human};
+use crate::model::{Load, Metric, Phase, Tokens, human};
 
 /// Short names for the contexts of one page. Where two would read alike, they are written in full.
 #[derive(Debug, Clone, Default)]
@@ -55,6 +55,15 @@ impl Labels {
         match (at.phase, at.load) {
             (Phase::Prefill, Load::AtOnce(1)) => self.context(at.context).into(),
             (_, load) => format!("{} × {}", self.context(at.context), load.label()),
+        }
+    }
+
+    /// As [`Self::place`], or `per request at 8K` for a figure that is no total.
+    pub fn place_of(&self, at: Position, metric: Metric) -> String {
+        match at.load {
+            _ if metric == Metric::TOTAL => self.place(at),
+            Load::Unstated => format!("per request at {}", self.context_phrase(at.context)),
+            _ => format!("per request at {}", self.place(at)),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::labels::Labels;
 use super::sheet::{long, reasons};
 use crate::analysis::{Grid, Matrix, Position};
-use crate::model::{Group, Load, Measurement, Phase, Run, Setup, Text, engine, human, key};
+use crate::model::{Group, Load, Measurement, ModelName, Phase, Run, Setup, Text, engine, human, key};
 
 #[derive(Debug, Clone)]
 pub struct Subject {
@@ -64,7 +64,9 @@ impl Subject {
 
     /// What the title begins with: the user's own, or else the model.
     pub(super) fn heading(&self) -> &str {
-        self.run.title.as_deref().or(self.model()).unwrap_or_else(|| self.short_name())
+        let base = || self.run.setup.text(key::BASE_MODEL).map(Text::as_str);
+        let model = || self.model().and_then(|name| if ModelName::is_stand_in(name) { base() } else { Some(name) });
+        self.run.title.as_deref().or_else(model).unwrap_or_else(|| self.short_name())
     }
 
     /// The user's title, or else the name of the file.

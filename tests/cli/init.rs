@@ -109,12 +109,12 @@ fn a_pattern_that_would_join_the_setups_of_a_file_is_dropped() {
 #[test]
 fn spellings_of_a_value_are_joined_and_like_models_only_suggested() {
     let project = Project::new();
-    for (name, model, engine, total) in [("a", "Heron-8B", "vLLM", 50.0), ("b", "Acme-Heron-8B", "vllm", 60.0)] {
+    for (name, model, engine, total) in [("a", "Heron-8B", "TRT-LLM", 50.0), ("b", "Acme-Heron-8B", "trtllm", 60.0)] {
         let mut run: serde_json::Value = serde_json::from_str(&result(model, &[cell(0, 1, total)])).unwrap();
         run["engine"] = serde_json::json!({ "name": engine });
         project.write(&format!("results/{name}.json"), run.to_string());
     }
-    assert_eq!(init(&project)["names"].to_string(), r#"{ engine = { vLLM = ["vllm"] } }"#);
+    assert_eq!(init(&project)["names"].to_string(), r#"{ engine = { TRT-LLM = ["trtllm"] } }"#);
     assert!(project.read("results/speedmatrix.toml").contains(r#"# "Heron-8B" = ["Acme-Heron-8B"]"#));
 }
 

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::fewest::{Step, differing_words, fewest, split};
 use super::parameters::*;
-use crate::model::{Group, Meaning, Run, engine, human, key};
+use crate::model::{Group, Meaning, ModelName, Run, engine, human, key};
 
 /// In characters, beside the model's name.
 const LONGEST: usize = 48;
@@ -18,7 +18,9 @@ const LONGEST_WITH_LETTER: usize = LONGEST - 6;
 const LONGEST_AMONG_OTHERS: usize = 24;
 const BETWEEN: &str = " · ";
 /// For the one that has nothing of what the others add.
-const PLAIN: &str = "default";
+pub const PLAIN: &str = "default";
+/// Names of files and folders that say nothing of a setup.
+const FILLERS: [&str; 7] = ["result", "results", "benchmark", "benchmarks", "output", "log", "logs"];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label {
@@ -26,6 +28,8 @@ pub struct Label {
     pub model: Option<String>,
     /// The most telling first. Empty where the model says it all, or the thing stands alone.
     pub parts: Vec<String>,
+    /// What it leaves out, for lack of room, because most of the things have it.
+    pub usual: Vec<String>,
 }
 
 impl Label {
@@ -64,7 +68,7 @@ pub fn labels_of_groups(groups: &[Vec<&Run>]) -> Vec<Label> {
             let stands_alone = group.iter().any(|thing| drafts[thing].pieces.is_empty());
             let mut pieces = naming.pieces(axis, &levels, stands_alone);
             if axis == MODEL {
-                drop_shared_fields(&mut pieces);
+                drop_shared_words(&mut pieces);
             }
             for (thing, pieces) in group.iter().zip(pieces) {
                 drafts.entry(*thing).or_default().pieces.extend(pieces);
@@ -88,23 +92,25 @@ pub fn labels_of_groups(groups: &[Vec<&Run>]) -> Vec<Label> {
         }
         add_contexts(groups, &mut drafts);
         if things.len() > 1 {
-            let fitted = fit(drafts.into_values().collect());
+            let fitted = fit(&all, drafts.into_values().collect());
             of_model.iter().zip(fitted).for_each(|(thing, label)| labels[*thing] = label);
         }
     }
     labels
 }
 
-/// Of the served names `lab:finch` and `lab:rocm:finch`, only `rocm` tells anything.
-fn drop_shared_fields(names: &mut [Vec<Piece>]) {
-    let fields = |name: &Piece| BTreeSet::from_iter(name.text.split(':').map(String::from));
-    let shared = names.iter().flatten().map(fields).reduce(|all, own| &all & &own).unwrap_or_default();
-    if names.iter().flatten().all(|name| fields(name) == shared) {
+/// Of the names `lab:finch-Q4` and `lab:rocm:finch-UD-Q4`, only `rocm` and `UD` tell anything.
+fn drop_shared_words(names: &mut [Vec<Piece>]) {
+    const MARKS: [char; 2] = [':', '-'];
+    let words = |name: &Piece| BTreeSet::from_iter(name.text.split(MARKS).map(String::from));
+    let shared = names.iter().flatten().map(words).reduce(|all, own| &all & &own).unwrap_or_default();
+    if names.iter().flatten().all(|name| words(name) == shared) {
         return;
     }
     for name in names.iter_mut().flatten() {
-        let own = Vec::from_iter(name.text.split(':').filter(|field| !shared.contains(*field))).join(":");
-        name.text = if own.is_empty() { PLAIN.into() } else { own };
+        let own = name.text.split_inclusive(MARKS).filter(|word| !shared.contains(word.trim_end_matches(MARKS)));
+        let own = String::from_iter(own);
+        name.text = if own.is_empty() { PLAIN } else { own.trim_end_matches(MARKS) }.into();
     }
 }
 
@@ -139,6 +145,8 @@ fn as_things<'a>(groups: &[Vec<&'a Run>]) -> (Parameters<'a>, Vec<Values>) {
         let runs = next..next + group.len();
         next = runs.end;
         let mut values = common(runs.clone().map(|run| all.telling(run)));
+        values
+            .retain(|(axis, rank)| *axis != MODEL || !ModelName::is_stand_in(all.values(MODEL)[*rank as usize].text()));
         // The date has the lowest axis of all that a run can have.
         if let Some(Level::Value(day)) = runs.map(|run| all.setting(run, DATE)).max() {
             values.insert(0, (DATE, day));
@@ -190,7 +198,7 @@ impl Naming<'_> {
             let text = |axis| if self.is_bare { "not recorded".into() } else { self.all.name(axis) + " not recorded" };
             draft.pieces.extend(first.map(|axis| Piece { axis, text: text(axis) }));
         }
-        fit(drafts)
+        fit(self.all, drafts)
     }
 
     /// For each of the levels. With `stands_alone`, a source keeps a word even if it differs only by what it lacks.
@@ -216,11 +224,27 @@ impl Naming<'_> {
         let mut kept = differing_words(self.all, sources.iter().copied());
         let bare = sources.iter().find(|source| !self.all.words(**source).any(|word| kept.contains(word)));
         let bare = bare.filter(|_| stands_alone || sources.len() == 1);
-        let is_machine =
-            |word: &str| self.all.values(MACHINE).iter().any(|name| name.text().eq_ignore_ascii_case(word));
-        kept.extend(bare.and_then(|bare| self.all.words(*bare).last()).filter(|word| !is_machine(word)));
-        let own = |source: &Level| self.all.spelt(*source, |word| kept.contains(word)).into_iter().map(String::from);
-        sources.iter().map(|source| (*source, own(source).collect())).collect()
+        let says_nothing = |word: &str| {
+            FILLERS.contains(&word)
+                || self.all.values(MACHINE).iter().any(|name| name.text().eq_ignore_ascii_case(word))
+        };
+        kept.extend(bare.and_then(|bare| self.all.words(*bare).last()).filter(|word| !says_nothing(word)));
+        let names = |source: &Level| self.all.value(SOURCE, *source).map_or("", |value| value.text()).split(' ');
+        let mut uses = HashMap::<&str, usize>::new();
+        sources.iter().flat_map(names).for_each(|name| *uses.entry(name).or_default() += 1);
+        let own = |source: &Level| {
+            let mut words = self.all.spelt(*source, |word| kept.contains(word));
+            // Scraps of names say less than the whole name of a folder or file that no other has.
+            words.retain(|word| !FILLERS.contains(word));
+            words.dedup();
+            if words.len().max(names(source).count() - 1) > 1 && words.iter().any(|word| !uses.contains_key(word)) {
+                let only = names(source)
+                    .find(|name| uses[name] == 1 && !FILLERS.contains(name) && name.len() <= LONGEST_AMONG_OTHERS);
+                words = only.map_or(words, |name| vec![name]);
+            }
+            words.into_iter().map(String::from).collect()
+        };
+        sources.iter().map(|source| (*source, own(source))).collect()
     }
 
     /// Of each run's title or path, its last part and the folders that not all share.
@@ -254,6 +278,11 @@ impl Naming<'_> {
             _ if self.is_bare || [MODEL, BASE_MODEL, DATE].contains(&axis) => text,
             Some(count) if key == key::GPU_COUNT.0.key => human::counted(count as usize, "GPU"),
             Some(count) if key == key::OUTPUT_TOKENS.0.key => human::counted(count as usize, "output token"),
+            _ if key == key::CPU.0.key => {
+                let name = engine::cpu_name(&text);
+                [" w/ ", " with ", ":"].iter().find_map(|mark| name.split_once(mark)).map_or(&*name, |it| it.0).into()
+            }
+            _ if key == key::TIMED_PROMPT => format!("{} tokens timed", text.trim_start_matches("the ")),
             _ if key == key::ENGINE_VERSION.0.key && !text.starts_with(char::is_alphabetic) => {
                 format!("version {text}")
             }
@@ -276,7 +305,23 @@ fn path_end(axis: Axis, text: &str, depth: usize) -> &str {
 }
 
 /// Cuts each label to its length, and gives letters to those that then read alike.
-fn fit(drafts: Vec<Draft>) -> Vec<Label> {
+fn fit(all: &Parameters, mut drafts: Vec<Draft>) -> Vec<Label> {
+    let length = |pieces: &[Piece]| parts(pieces).join(BETWEEN).chars().count();
+    let is_main = |piece: &Piece| [key::ENGINE.0.key, key::BACKEND.0.key].contains(&all.key(piece.axis));
+    for Draft { pieces, .. } in &mut drafts {
+        let said = Vec::from_iter(pieces.iter().filter(|it| is_main(it)).map(|it| it.text.to_lowercase()));
+        pieces.retain(|it| it.axis != SOURCE || !said.contains(&it.text.to_lowercase()));
+        // `ROCm` adds nothing to `rocm7.1.1`.
+        let words = Vec::from_iter(pieces.iter().filter(|it| it.axis == SOURCE).map(|word| word.text.to_lowercase()));
+        let is_spelt_out = |piece: &Piece| {
+            piece.text.len() > 2 && words.iter().any(|word| word.starts_with(&piece.text.to_lowercase()))
+        };
+        let has_more = pieces.len() > 1;
+        pieces.retain(|it| {
+            it.axis == SOURCE || !(is_spelt_out(it) || (has_more && it.axis == MODEL && it.text == PLAIN))
+        });
+    }
+    let is_crowded = drafts.iter().any(|draft| length(&draft.pieces) > LONGEST);
     let mut counts = HashMap::<(Option<&str>, Axis, &str), usize>::new();
     for draft in &drafts {
         for piece in &draft.pieces {
@@ -289,23 +334,21 @@ fn fit(drafts: Vec<Draft>) -> Vec<Label> {
         *most = (*count, Reverse(*text)).max(*most);
     }
     let within = |draft: &Draft, longest: usize| {
-        let mut pieces = draft.pieces.clone();
-        // `ROCm` adds nothing to `rocm7.1.1`.
-        let words = || draft.pieces.iter().filter(|piece| piece.axis == SOURCE).map(|word| word.text.to_lowercase());
-        let is_spelt_out =
-            |piece: &Piece| piece.text.len() > 2 && words().any(|word| word.starts_with(&piece.text.to_lowercase()));
-        pieces.retain(|piece| piece.axis == SOURCE || !is_spelt_out(piece));
-        let length = |pieces: &[Piece]| parts(pieces).join(BETWEEN).chars().count();
-        // A key's usual value goes first, since the others then still say how they differ from it.
+        let (mut pieces, mut left_out) = (draft.pieces.clone(), Vec::new());
+        // A key's usual value goes first, since the others then still say how they differ from it. It goes from all
+        // labels or none, so that they can be read against each other.
         let is_usual = |piece: &Piece| {
             usual
                 .get(&(draft.model.as_deref(), piece.axis))
                 .is_some_and(|(count, text)| *count > 1 && text.0 == piece.text)
         };
-        while pieces.len() > 1 && length(&pieces) > longest {
-            let usual = pieces.iter().enumerate().filter(|(_, piece)| is_usual(piece));
-            let Some((index, _)) = usual.max_by_key(|(_, piece)| piece.text.len()) else { break };
-            pieces.remove(index);
+        if is_crowded || length(&pieces) > longest {
+            // The plain name of a model has no piece that could say how it differs.
+            let may_go = |piece: &mut Piece| piece.axis != MODEL && !is_main(piece) && is_usual(piece);
+            left_out.extend(pieces.extract_if(.., may_go).map(|piece| piece.text));
+        }
+        if pieces.is_empty() {
+            pieces.extend(draft.pieces.first().cloned());
         }
         // Then what many have. A folder's words go before a file's, and a minor key before a main one.
         let count = |piece: &Piece| counts[&(draft.model.as_deref(), piece.axis, piece.text.as_str())];
@@ -318,14 +361,14 @@ fn fit(drafts: Vec<Draft>) -> Vec<Label> {
                 let order = if [SOURCE, RUN].contains(&piece.axis) { usize::MAX - index } else { *index };
                 // One long value would take the room of several short ones.
                 let is_long = piece.axis > SOURCE && piece.text.chars().count() > LONGEST / 3;
-                (piece.axis > LOAD, is_long && counts[*index] > 1, counts[*index], order)
+                (piece.axis > LOAD, !is_main(piece), is_long && counts[*index] > 1, counts[*index], order)
             });
             let index = commonest.map_or(0, |(index, _)| index);
             pieces.remove(index);
             counts.remove(index);
         }
         let parts = parts(&pieces).iter().map(|part| shortened(part, longest)).collect();
-        Label { model: draft.model.clone(), parts }
+        Label { model: draft.model.clone(), parts, usual: left_out }
     };
     let mut labels: Vec<Label> = drafts.iter().map(|draft| within(draft, LONGEST)).collect();
     let alike = |labels: &[Label]| {

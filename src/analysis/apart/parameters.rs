@@ -65,6 +65,8 @@ pub enum Tier {
     Setting,
     /// Of a launch command, which often only spells out a setting.
     Flag,
+    /// Each tool has its own idea of the model's name.
+    Tool,
     /// A model's name as recorded, where its base and quantization are the same.
     Publisher,
     Test,
@@ -254,7 +256,8 @@ impl<'a> Parameters<'a> {
             (_, Role::Subject) => Tier::Subject,
             (_, Role::Setting) if self.group(axis) == Some(Group::Launch) => Tier::Flag,
             (_, Role::Setting) => Tier::Setting,
-            (_, Role::Test) if [key::WORKLOAD, key::TOOL.0.key, key::OUTPUT_TOKENS.0.key].contains(&key) => Tier::Test,
+            (_, Role::Test) if key == key::TOOL.0.key => Tier::Tool,
+            (_, Role::Test) if [key::WORKLOAD, key::OUTPUT_TOKENS.0.key].contains(&key) => Tier::Test,
             (_, Role::Test) => Tier::Method,
             (_, Role::Source) => Tier::Source,
             (_, Role::Version) if key.ends_with("commit") || all_are(is_hash) => Tier::Commit,

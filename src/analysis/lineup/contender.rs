@@ -5,7 +5,7 @@ use super::variants;
 use crate::analysis::study::{self, Entry, Source, Space};
 use crate::analysis::{Estimate, Position};
 use crate::model::key::{self, Key, Typed};
-use crate::model::{Metric, Param, Status, Text};
+use crate::model::{Load, Metric, Param, Status, Text};
 
 pub struct Contender<'a> {
     /// Its `base_model`.
@@ -20,7 +20,7 @@ pub struct Contender<'a> {
     pub variants: Vec<Reading<'a>>,
 }
 
-/// The total speed in one test, or why there is none.
+/// The speed in one test, or why there is none.
 pub struct Reading<'a> {
     pub test: Test,
     pub run: &'a Source<'a>,
@@ -70,6 +70,14 @@ impl<'a> Contender<'a> {
         T::from_value(&self.param(key.0.key)?.value)
     }
 
+    pub fn is_nameless_failure(&self) -> bool {
+        self.model.is_none() && self.has_only_failures()
+    }
+
+    pub fn has_only_failures(&self) -> bool {
+        self.readings.iter().all(|reading| reading.status == Status::Failed)
+    }
+
     pub fn failures(&self) -> impl Iterator<Item = &Reading<'a>> + Clone {
         self.readings.iter().chain(&self.variants).filter(|reading| reading.status == Status::Failed)
     }
@@ -78,13 +86,15 @@ impl<'a> Contender<'a> {
 impl<'a> Reading<'a> {
     fn of(entry: &Entry<'a>, run: &'a Source<'a>, reason: Option<&'a Text>) -> Self {
         let cell = Position { context: entry.length, ..entry.at };
-        let own = Test::of(cell, &run.run.setup);
+        let metric = entry.cell.speed_metric();
+        let is_per_request = metric != Metric::TOTAL && cell.load != Load::AtOnce(1);
+        let own = Test { is_per_request, ..Test::of(cell, &run.run.setup) };
         Self {
             // Lengths that are near share a test, but one on top of a depth must stay apart from that depth.
-            test: if own.depth.is_some() { own } else { Test { at: entry.at, depth: None } },
+            test: if own.depth.is_some() { own } else { Test { at: entry.at, ..own } },
             run,
             cell,
-            estimate: entry.cell.shown(Metric::TOTAL),
+            estimate: entry.cell.shown(metric),
             status: entry.cell.status,
             reason,
             is_paced: entry.at.load.rate().is_some() && !entry.falls_behind(),

@@ -26,7 +26,7 @@ pub enum Question {
 impl Question {
     /// The question for short contexts that a test bears on.
     fn of(test: Test) -> Self {
-        match (test.is_prefill(), test.is_for_one()) {
+        match (test.is_prefill(), test.is_for_one() || test.is_per_request) {
             (true, _) => Self::Prefill,
             (false, true) => Self::Decode,
             (false, false) => Self::Peak,
@@ -60,8 +60,9 @@ impl Column {
                     && test.at.context >= Some(Tokens(least))
             })
         };
-        let decode = common(of(Question::Decode))
-            .min_by_key(|test| (test.at.phase == Phase::EndToEnd, test.at.context.is_none(), test.at.context));
+        let decode = common(of(Question::Decode)).min_by_key(|test| {
+            (test.at.load, test.at.phase == Phase::EndToEnd, test.at.context.is_none(), test.at.context)
+        });
         let long_decode = decode.and_then(|short| common(longer(short)).min_by_key(|test| near(*test, USUAL_LONG)));
         let lightest = of(Question::Prefill).map(|(test, _)| test.at.load).min();
         let prefill = common(of(Question::Prefill).filter(|(test, _)| Some(test.at.load) == lightest))

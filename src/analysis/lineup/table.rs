@@ -24,7 +24,8 @@ pub struct Lineup<'c, 'a> {
 pub struct Group<'c, 'a> {
     /// Never empty. The fastest come first.
     pub rows: Vec<Row<'c, 'a>>,
-    /// The row that stands for them all: of those that tie for the fastest, the one that fills the most columns.
+    /// The row that stands for them all: of those that tie for the fastest, the one that fills the most columns,
+    /// and then the one that is best among them in most.
     pub best: usize,
     /// How many competed for the fastest, and how many of those tie for it.
     pub rivals: usize,
@@ -132,7 +133,15 @@ impl<'c, 'a> Group<'c, 'a> {
             let answers = rows[*row].answers.iter().flatten();
             Reverse((answers.clone().filter(|reading| reading.valid().is_some()).count(), answers.count()))
         };
-        let best = leaders.iter().copied().min_by_key(filled).or((0..rows.len()).min_by_key(filled));
+        let (tied, mut wins) = (Vec::from_iter(leaders.iter().map(|row| &rows[*row])), vec![0; rows.len()]);
+        for (place, column) in columns.iter().enumerate().filter(|_| tied.len() > 1) {
+            fastest(&tied, *column, place).0.into_iter().for_each(|winner| wins[leaders[winner]] += 1);
+        }
+        let best = leaders
+            .iter()
+            .copied()
+            .min_by_key(|row| (filled(row), Reverse(wins[*row])))
+            .or((0..rows.len()).min_by_key(filled));
         Self { best: best.unwrap_or(0), rivals, tied: leaders.len(), rows }
     }
 

@@ -1,10 +1,7 @@
 //! What was asked of a setup.
 
 use crate::analysis::Position;
-use crate::model::{Load, Phase, Setup, Tokens, Value};
-
-/// The option under which readers record how much of a prompt was new, as `the last 2,048`.
-const TIMED_PROMPT: &str = "prompt_tokens_timed";
+use crate::model::{Load, Phase, Setup, Tokens, Value, key};
 
 /// Shorter contexts than this differ little in speed.
 pub(super) const SHORT: Tokens = Tokens(512);
@@ -14,16 +11,18 @@ pub struct Test {
     pub at: Position,
     /// For prefill, the part of the context that was in the cache already.
     pub depth: Option<Tokens>,
+    /// Whether its figure is the speed of one request among others, whose total is not known.
+    pub is_per_request: bool,
 }
 
 impl Test {
     pub fn of(at: Position, setup: &Setup) -> Self {
         let timed = || {
-            let written = setup.value(TIMED_PROMPT)?.text().rsplit(' ').next()?;
+            let written = setup.value(key::TIMED_PROMPT)?.text().rsplit(' ').next()?;
             Value::parse_length(crate::model::Text::new(written)).number()
         };
         let depth = || at.context?.0.checked_sub(timed()? as u64).filter(|depth| *depth > 0).map(Tokens);
-        Self { at, depth: (at.phase == Phase::Prefill).then(depth).flatten() }
+        Self { at, depth: (at.phase == Phase::Prefill).then(depth).flatten(), is_per_request: false }
     }
 
     /// The length under which it goes with tests of other phases: 2K on top of 32K goes with decode at 32K.

@@ -32,15 +32,13 @@ pub fn joined(setups: Vec<Contender>) -> Vec<Contender> {
     all.into_iter().flat_map(join).collect()
 }
 
-/// Without the name of its workload, and a number before that, as in `02-chat`.
-fn source(setup: &Contender) -> Vec<String> {
-    let [source, workload] = [key::SOURCE.0.key, key::WORKLOAD].map(|key| setup.param(key).map(|it| it.value.text()));
-    let rest = |word: &str| match workload.and_then(|workload| word.split_once(workload.as_str())) {
-        Some((before, after)) if !before.contains(char::is_alphabetic) => after.into(),
-        Some((before, after)) => [before, after].concat(),
-        None => word.to_owned(),
-    };
-    source.iter().flat_map(|source| source.split(' ')).map(rest).filter(|word| !word.is_empty()).collect()
+/// Without the words of its workload, and a number before them, as in `02-chat`.
+fn source<'a>(setup: &Contender<'a>) -> Vec<&'a str> {
+    let words = |key| setup.param(key).into_iter().flat_map(|it| it.value.text().split([' ', '-', '_']));
+    let (workload, source) = (Vec::from_iter(words(key::WORKLOAD)), Vec::from_iter(words(key::SOURCE.0.key)));
+    let is_of_workload = |at: usize| source.get(at).is_some_and(|word| workload.contains(word));
+    let is_own = |at: &usize| !is_of_workload(*at) && !(is_of_workload(at + 1) && source[*at].parse::<u8>().is_ok());
+    (0..source.len()).filter(is_own).map(|at| source[at]).collect()
 }
 
 /// Setups that measured one cell with the same options differ in something else.

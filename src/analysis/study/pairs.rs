@@ -154,6 +154,14 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         self.parted(like.to_vec(), lead, |set| {
             split(&self.values, set, lead).iter().find(|same| self.classes.overlap(same))?;
+            // A file that has every value was made to compare them, whatever else has one of those values.
+            let values = split(&self.values, set, lead).len();
+            let has_all = |same: &Vec<usize>| split(&self.values, same, lead).len() == values;
+            let (mut whole, others): (Vec<_>, Vec<_>) = split(&self.values, set, SOURCE).into_iter().partition(has_all);
+            if !whole.is_empty() && whole.len() + others.len() > 1 {
+                whole.push(others.concat());
+                return Some(whole);
+            }
             let mut by_words = BTreeMap::<_, Vec<usize>>::new();
             set.iter().for_each(|class| by_words.entry(&rest[class]).or_default().push(*class));
             if by_words.len() > 1 {

@@ -103,7 +103,8 @@ impl NamePart<'_> {
 /// A log that failed may have its model's file where the others have only an architecture.
 fn has_own_name(run: &Sample) -> bool {
     let model = run.setup.text(key::MODEL).or(run.setup.text(key::SERVED_MODEL));
-    !run.cells.is_empty() && model.is_some_and(|model| !ModelName::is_architecture(model))
+    !run.cells.is_empty()
+        && model.is_some_and(|model| !ModelName::is_architecture(model) && !ModelName::is_stand_in(model))
 }
 
 fn agree(recorded: &Value, named: &str) -> bool {

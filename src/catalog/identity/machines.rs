@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::spelling::Spellings;
 use crate::model::engine::{GpuName, cpu_name};
-use crate::model::{ModelName, Setup, Text, key};
+use crate::model::{ModelName, Run, Setup, Status, Text, key};
 
 pub struct Machines {
     spellings: Spellings,
@@ -29,7 +29,14 @@ impl Machines {
         Self { named: generic.iter().filter_map(only_match).collect(), spellings }
     }
 
-    pub fn name_gpu(&self, setup: &mut Setup) {
+    /// A log that failed may end before it lists its GPU. That makes it no run on the CPU, or on another machine.
+    pub fn name_gpu(&self, Run { setup, measurements, .. }: &mut Run) {
+        if setup.text(key::GPU).is_none() && measurements.iter().all(|it| it.outcome.status() == Status::Failed) {
+            let mut gpus = self.spellings.all().filter(|name| !self.named.contains_key(*name));
+            let is_stated = setup.text(key::HARDWARE_TYPE).is_some();
+            setup
+                .derive(key::MACHINE, gpus.next().filter(|_| gpus.next().is_none() && !is_stated).and_then(Text::line));
+        }
         if let Some(gpu) = setup.text(key::GPU).map(|gpu| GpuName::of(gpu)) {
             let name = self.spellings.of(&gpu.identity(), &gpu.name);
             if let Some(name) = Text::line(self.named.get(name).map_or(name, String::as_str)) {

@@ -6,6 +6,8 @@ mod setups;
 mod spelling;
 mod titles;
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 pub use spelling::Spellings;
@@ -18,15 +20,18 @@ pub fn assign(entries: &mut [Entry]) {
         entry.run.setup.add_launch_flags();
         entry.give_better_names();
     });
-    let (models, machines) = (models::Models::of(published(entries)), machines::Machines::of(published(entries)));
-    let mut backends = Spellings::default();
-    for backend in published(entries).filter_map(|setup| setup.text(key::BACKEND)) {
-        backends.add(backend.to_lowercase(), backend);
-    }
+    let (models, machines) =
+        (models::Models::of(published(entries), entries), machines::Machines::of(published(entries)));
+    let software = [key::ENGINE, key::BACKEND].map(|key| {
+        let mut spellings = Spellings::default();
+        let names = BTreeSet::from_iter(published(entries).filter_map(|setup| setup.text(key)));
+        names.into_iter().for_each(|name| spellings.add(name.to_lowercase(), name));
+        (key, spellings)
+    });
     entries.par_iter_mut().for_each(|entry| {
-        respell_backend(&mut entry.run.setup, &backends);
-        models.name(&mut entry.run.setup, entry.provenance.states_quantization);
-        machines.name_gpu(&mut entry.run.setup);
+        software.iter().for_each(|(key, spellings)| respell(&mut entry.run.setup, *key, spellings));
+        models.name(entry);
+        machines.name_gpu(&mut entry.run);
         entry.give_better_names();
         machines::name_machine(&mut entry.run.setup);
         entry.give_better_names();
@@ -43,8 +48,8 @@ fn published(entries: &[Entry]) -> impl Iterator<Item = &Setup> {
 }
 
 /// Otherwise `Vulkan` from a log and `vulkan` from a file's name would be rivals.
-fn respell_backend(setup: &mut Setup, backends: &Spellings) {
-    if let Some(name) = setup.text(key::BACKEND).and_then(|own| Text::line(backends.of(&own.to_lowercase(), own))) {
-        setup.rename(key::BACKEND, name);
+fn respell(setup: &mut Setup, key: key::Key<Text>, spellings: &Spellings) {
+    if let Some(name) = setup.text(key).and_then(|own| Text::line(spellings.of(&own.to_lowercase(), own))) {
+        setup.rename(key, name);
     }
 }

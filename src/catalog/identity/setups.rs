@@ -53,13 +53,14 @@ fn set_source(entry: &mut Entry, source: &str) {
     entry.run.setup.derive(key::SOURCE, Text::line(source));
 }
 
-/// The first of their titles, their files' names and their places that is different for each.
+/// The first of their titles, their files' names, their GPUs' drivers and their places that is different for each.
 fn names(entries: &[&Entry]) -> Vec<String> {
-    let ways: [fn(&Entry) -> Option<&str>; 4] = [
+    let ways: [fn(&Entry) -> Option<&str>; 5] = [
         |entry| entry.run.title.as_deref(),
         |entry| entry.run.variant.as_deref(),
         |entry| Some(file_name(&entry.name)),
         |entry| Some(file_name(entry.run.sources.first()?)),
+        |entry| Some(entry.run.setup.recorded(key::GPU)?.split(['(', ')']).nth(1).unwrap_or("")),
     ];
     let named = ways.iter().filter_map(|way| entries.iter().map(|entry| way(entry)).collect::<Option<Vec<_>>>());
     match named.into_iter().find(|names| BTreeSet::from_iter(names).len() == names.len()) {

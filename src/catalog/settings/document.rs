@@ -145,6 +145,12 @@ impl<'a> Document<'a> {
         self.warnings
     }
 
+    /// About a key, for when it turns out to be of no use.
+    pub fn warning(&self, name: &str, message: &str) -> Problem {
+        let place = place(self.text, self.key(name).map_or(0, |key| key.start));
+        Problem::new(self.path, Severity::Warning, format!("{place}: `{}` {message}", Text::new(name)))
+    }
+
     fn key(&self, name: &str) -> Option<&Key> {
         self.keys.iter().find(|key| key.name == name)
     }

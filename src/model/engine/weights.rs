@@ -27,7 +27,8 @@ impl ModelName {
             base += short[from..span.start].trim_end_matches(is_mark);
             from = span.end;
         }
-        base += short[from..].trim_end_matches(is_mark);
+        let rest = short[from..].split_inclusive('-').filter(|word| from == 0 || !is_of_serving(word));
+        base += String::from_iter(rest).trim_end_matches(is_mark);
         if base.matches('(').count() < base.matches(')').count() {
             base = base.replacen(')', "", 1);
         }
@@ -55,6 +56,17 @@ impl ModelName {
         static MODEL: LazyLock<Option<Regex>> =
             LazyLock::new(|| Regex::new(&format!(r"(?i)^(?:{FAMILIES})|[a-z].*[-_:.]\d+(?:\.\d+)?b(?:$|[^a-z])")).ok());
         MODEL.as_ref().is_some_and(|model| model.is_match(text))
+    }
+
+    /// Whether it is a server's address, or a word that any model may be served under.
+    pub fn is_stand_in(name: &str) -> bool {
+        const WORDS: [&str; 8] =
+            ["model", "models", "default", "default_model", "local", "local-model", "llm", "localhost"];
+        let has_port = |(_, port): (&str, &str)| port.len() > 1 && port.parse::<u16>().is_ok();
+        let name = name.trim_end_matches("/v1");
+        let last = file_name(name).trim_end_matches(".gguf");
+        WORDS.iter().any(|word| word.eq_ignore_ascii_case(last))
+            || (last.rsplit_once(':').is_some_and(has_port) && !Self::is_likely(last))
     }
 
     /// Whether it is all that llama-bench's table says of a model, such as `deepseek2 30B.A3B`.
@@ -88,6 +100,16 @@ enum WeightWord {
 
 fn is_mark(c: char) -> bool {
     matches!(c, '-' | '_' | '.' | ' ' | ':' | '@' | '(')
+}
+
+/// After the quantization, people note the context and the GPUs that they served it with: `131072`, `196k`, `tp2`.
+fn is_of_serving(word: &str) -> bool {
+    static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(?i)^(?:(?:ctx)?\d+k(?:ctx)?|ctx\d+|(?:multi|dual|single|\d+x?)gpus?|[tp]p\d+)$").ok()
+    });
+    let word = word.trim_matches(is_mark);
+    word.parse::<u32>().is_ok_and(|tokens| tokens >= 4096 && tokens % 1024 == 0)
+        || (!word.is_empty() && WORD.as_ref().is_some_and(|serving| serving.is_match(word)))
 }
 
 fn weight_words(text: &str) -> Vec<(WeightWord, Range<usize>)> {

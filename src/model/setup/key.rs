@@ -185,6 +185,9 @@ pub const REQUEST_CAP: &str = "most_requests_at_once";
 pub const SWEEP_KEYS: &str = "sweep_keys";
 pub const SWEEP_METRIC: &str = "sweep_metric";
 
+/// The option under which readers record how much of a prompt was new, as `the last 2,048`.
+pub const TIMED_PROMPT: &str = "prompt_tokens_timed";
+
 /// The data set or kind of prompts.
 pub const WORKLOAD: &str = "workload";
 

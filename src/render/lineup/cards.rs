@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::address::Topic;
-use super::failures;
-use crate::analysis::lineup::Contender;
+use super::{failures, heads};
+use crate::analysis::lineup::{Contender, Test};
 use crate::analysis::study::{QUANTIZATION, Study};
 use crate::render::study::Brief;
 
@@ -15,7 +15,7 @@ const NARROW: usize = 10;
 const LONGEST_NAME: usize = 40;
 
 pub struct Card {
-    /// `Backend, for decode`
+    /// `Backend, for decode · 1 user at 32K`
     pub topic: String,
     /// The winner.
     pub name: String,
@@ -28,32 +28,44 @@ pub struct Card {
 pub fn cards<'s, 'a: 's>(
     findings: impl Iterator<Item = (&'s Study<'a>, Option<String>)>,
     setups: &[&Contender],
+    runs: usize,
 ) -> Vec<Card> {
-    let failures = failures::card(setups);
-    let runs: usize = setups.iter().map(|setup| setup.runs.len()).sum();
+    let failures = failures::card(setups, runs);
+    let current: usize = setups.iter().map(|setup| setup.runs.len()).sum();
     let has_models = setups.iter().any(|setup| setup.model != setups[0].model);
     let (mut cards, mut topics) = (Vec::<(Interest, Card)>::new(), BTreeSet::new());
     // That smaller weights are faster is no news, and the table shows it.
-    let is_news = |study: &Study| study.axes.rivals != [QUANTIZATION] && NARROW * study.runs().count() >= runs;
+    let is_news = |study: &Study| study.axes.rivals != [QUANTIZATION] && NARROW * study.runs().count() >= current;
     let keys = |study: &Study| Vec::from_iter(study.axes.rivals.iter().map(|axis| study.space.key(*axis).to_owned()));
     let broad = findings.filter(|(study, _)| is_news(study) && !study.is_outrun);
     for (study, link) in broad.filter(|(study, _)| topics.insert(keys(study))) {
         let models: BTreeSet<_> = study.runs().map(|source| Topic::Model.name_in(&source.run.setup)).collect();
         let model = models.first().copied().flatten().filter(|_| has_models && models.len() == 1);
         let start = cards.len();
-        for Brief { topic, winner, detail, winners } in Brief::all(study) {
+        for Brief { topic, winner, detail, winners, tests, is_clear } in Brief::all(study) {
             let interest = match cards.get(start) {
-                _ if !(1..=2).contains(&winners) || winner.chars().count() > LONGEST_NAME => continue,
+                _ if !is_clear || !(1..=2).contains(&winners) || winner.chars().count() > LONGEST_NAME => continue,
                 _ if winners == 2 => Interest::TwoWinners,
                 Some((_, first)) if first.name == winner => Interest::SameWinner,
                 _ => Interest::Winner,
             };
             let topic = model.map_or(topic.clone(), |model| format!("{topic} of {model}"));
+            let topic = Vec::from_iter([topic].into_iter().chain(shared(&tests))).join(" · ");
             cards.push((interest, Card { topic, name: winner, text: detail, link: link.clone() }));
         }
     }
     cards.sort_by_key(|(interest, _)| *interest);
     cards.into_iter().map(|(_, card)| card).take(MOST - usize::from(failures.is_some())).chain(failures).collect()
+}
+
+/// The load and the context of a card's figures, as far as all have the same. Its text counts the others.
+fn shared(tests: &[Test]) -> Option<String> {
+    let word = |name: fn(Test) -> String| {
+        let names = BTreeSet::from_iter(tests.iter().copied().map(name));
+        names.first().filter(|_| names.len() == 1).cloned()
+    };
+    let parts = Vec::from_iter(word(heads::load).into_iter().chain(word(heads::length)));
+    (!parts.is_empty()).then(|| parts.join(", ").replace(", at ", " at "))
 }
 
 /// The most first.

@@ -107,7 +107,7 @@ impl Growing {
     fn place(self, test: Test) -> Option<(Family, f64)> {
         let at = test.at;
         match self {
-            Self::Load if test.is_prefill() => None,
+            Self::Load if test.is_prefill() || test.is_per_request => None,
             Self::Load => {
                 let amount = at.load.rate().map(f64::from).or(at.load.at_once().map(f64::from))?;
                 Some(((at.phase, None, at.context, at.load.rate().is_some()), amount))

@@ -30,7 +30,7 @@ fn records(report: &Report) -> Vec<Vec<Value>> {
                     json!(at.context.map(|context| context.0)),
                     json!(at.load.at_once()),
                     json!(at.load.rate().map(f64::from)),
-                    json!(Metric::TOTAL.key()),
+                    json!(if reading.test.is_per_request { Metric::PER_REQUEST } else { Metric::TOTAL }.key()),
                     json!(estimate.map(|it| it.value)),
                     json!(estimate.and_then(|it| it.deviation)),
                     // One sample has no deviation, so there the tool has not said how many it took.

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::address::Topic;
 use super::cards::Card;
 use super::heads;
 use super::names::Named;
+use super::tables::NOT_RECORDED;
 use crate::analysis::lineup::{Contender, Reading};
-use crate::model::{Meaning, Role, Run, human, key};
+use crate::model::{Meaning, Role, Run, engine, human, key};
 use crate::render::study::few;
 
 /// One setup's tests that failed for one reason.
@@ -21,15 +21,21 @@ pub struct Failed {
     pub run: String,
 }
 
-pub fn list(named: &Named) -> Vec<Failed> {
+/// A log that ended before it named its model, or the backend that others name, goes by the name of its file.
+pub fn list(named: &Named, all: &[&Contender]) -> Vec<Failed> {
     let has_machines = named.rows().map(|(row, _)| row.setup.machine).collect::<BTreeSet<_>>().len() > 1;
     let mut list = Vec::new();
-    for (setup, name) in named.rows().map(|(row, name)| (row.setup, name)) {
+    let has_backends = all.iter().any(|setup| setup.param(key::BACKEND.0.key).is_some());
+    let rows = named.rows().map(|(row, name)| (row.setup, name)).filter(|(setup, _)| !setup.is_nameless_failure());
+    for (setup, name) in rows.chain(all.iter().filter(|setup| setup.is_nameless_failure()).map(|setup| (*setup, ""))) {
+        let is_unknown = setup.model.is_none() || (has_backends && setup.param(key::BACKEND.0.key).is_none());
+        let file = setup.runs[0].run.sources.first().filter(|_| is_unknown && setup.has_only_failures());
+        let name = file.map_or(name, |file| engine::file_name(file));
         let mut by_reason = BTreeMap::<&str, Vec<&Reading>>::new();
         setup.failures().for_each(|reading| by_reason.entry(reason(reading)).or_default().push(reading));
         let joined = |parts: [Option<&str>; 2]| Vec::from_iter(parts.into_iter().flatten()).join(" · ");
         list.extend(by_reason.into_iter().map(|(reason, readings)| Failed {
-            model: joined([Topic::Model.name_of(setup), setup.quantization]),
+            model: joined([setup.model.or(Some(NOT_RECORDED)), setup.quantization]),
             setup: joined([setup.machine.filter(|_| has_machines), Some(name).filter(|name| !name.is_empty())]),
             tests: tests(setup, &readings),
             reason: human::capitalized(reason),
@@ -56,7 +62,8 @@ fn reason<'a>(reading: &Reading<'a>) -> &'a str {
     reading.reason.map_or("no reason given", |reason| reason.as_str())
 }
 
-pub fn card(setups: &[&Contender]) -> Option<Card> {
+/// `runs` counts those that newer ones have replaced too, as the page does.
+pub fn card(setups: &[&Contender], runs: usize) -> Option<Card> {
     let failures = setups.iter().flat_map(|setup| setup.failures());
     let failed: BTreeMap<&str, &Reading> = failures.map(|reading| (reading.run.slug, reading)).collect();
     let all: Vec<_> = setups.iter().flat_map(|setup| &setup.runs).collect();
@@ -83,7 +90,7 @@ pub fn card(setups: &[&Contender]) -> Option<Card> {
             let why = reasons(&mut failed.values().filter(|reading| traits(reading.run.run).contains(&name)));
             let why = match why.first() {
                 Some((reason, same)) if *same == count => format!(": {reason}"),
-                Some((reason, same)) => format!(": {reason} in {same}"),
+                Some((reason, same)) => format!(": {reason} in {same} of them"),
                 None => String::new(),
             };
             let share = if count == bad { "All".into() } else { format!("{count} of the") };
@@ -95,7 +102,7 @@ pub fn card(setups: &[&Contender]) -> Option<Card> {
                 [] => "see the reasons below".into(),
                 several => few(several.iter().map(|(reason, count)| format!("{reason} in {count}")).collect(), 2),
             };
-            (format!("{bad} of {}", human::counted(all.len(), "run")), human::capitalized(&why) + ".")
+            (format!("{bad} of {}", human::counted(runs, "run")), human::capitalized(&why) + ".")
         }
     };
     Some(Card { topic: "Failures".into(), name, text, link: Some("#failures".into()) })

@@ -11,6 +11,7 @@ pub fn head(column: Column) -> Label {
     match (column.question, test.at.phase) {
         (Question::Peak, _) => Label::new("Peak", whole(test)),
         (_, Phase::Prefill) => Label::new("Prefill", whole(test)),
+        _ if test.is_per_request => Label::new("Output", whole(test)),
         (_, Phase::Decode) => Label::new("Decode", length(test)),
         (_, Phase::EndToEnd) => Label::new("End to end", length(test)),
     }
@@ -18,7 +19,7 @@ pub fn head(column: Column) -> Label {
 
 /// For peaks that were reached under many loads. With `shared`, they have the rest of that test in common.
 pub fn peak(shared: Option<Test>) -> Label {
-    let many = |test: Test| whole(test).replacen(&load(test.at.load), "many users", 1);
+    let many = |test: Test| whole(test).replacen(&load(test), "many users", 1);
     Label::new("Peak", shared.map_or("total for many users".into(), many))
 }
 
@@ -33,16 +34,22 @@ pub fn length(test: Test) -> String {
     }
 }
 
-/// `16 users`, `2 req/s`
-pub fn load(load: Load) -> String {
-    load.at_once().map_or_else(|| load.phrase(), |users| human::counted(users as usize, "user"))
+/// `16 users`, `2 req/s`, `per request`
+pub fn load(test: Test) -> String {
+    let load = test.at.load;
+    let all = load.at_once().map_or_else(|| load.phrase(), |users| human::counted(users as usize, "user"));
+    match load {
+        _ if !test.is_per_request => all,
+        Load::Unstated => "per request".into(),
+        _ => format!("per request with {all}"),
+    }
 }
 
 /// `16 users, at 8K, end to end`. One user and an empty context go without saying, beside the rest.
 pub fn whole(test: Test) -> String {
     let is_plain = !test.is_for_one() && matches!(test.at.context, None | Some(Tokens(0)));
     let parts = [
-        (!test.is_for_one()).then(|| load(test.at.load)),
+        (!test.is_for_one()).then(|| load(test)),
         (!is_plain).then(|| length(test)),
         (test.at.phase == Phase::EndToEnd).then(|| "end to end".into()),
     ];
@@ -52,7 +59,7 @@ pub fn whole(test: Test) -> String {
 /// Only what differs from the column's test.
 pub fn departure(test: Test, usual: Test) -> String {
     let parts = [
-        (test.at.load != usual.at.load).then(|| load(test.at.load)),
+        ((test.at.load, test.is_per_request) != (usual.at.load, usual.is_per_request)).then(|| load(test)),
         ((test.at.context, test.depth) != (usual.at.context, usual.depth)).then(|| length(test)),
         (test.at.phase != usual.at.phase).then(|| test.at.phase.label().to_lowercase()),
     ];

@@ -1,5 +1,7 @@
 //! The names of a lineup's setups.
 
+use std::collections::BTreeSet;
+
 use crate::analysis::labels_of_groups;
 use crate::analysis::lineup::{Contender, Group, Lineup, Row};
 use crate::model::key::{self, Key};
@@ -9,6 +11,8 @@ pub struct Named<'c, 'a> {
     pub lineup: Lineup<'c, 'a>,
     /// By group and row. Empty for a setup that stands alone and records nothing of how it ran.
     names: Vec<Vec<String>>,
+    /// By group, the settings that most of its rows have and their names leave out.
+    pub usual: Vec<BTreeSet<String>>,
 }
 
 impl<'c, 'a> Named<'c, 'a> {
@@ -20,8 +24,8 @@ impl<'c, 'a> Named<'c, 'a> {
         };
         // Rows of different weights are read together, though they do not compete.
         let varying: Vec<Key<Text>> = [key::ENGINE, key::BACKEND].into_iter().filter(varies).collect();
-        let names = lineup.groups.iter().map(|group| names(group, &varying)).collect();
-        Self { lineup, names }
+        let (names, usual) = lineup.groups.iter().map(|group| names(group, &varying)).unzip();
+        Self { lineup, names, usual }
     }
 
     /// Each group, with the names of its rows.
@@ -43,7 +47,7 @@ impl<'c, 'a> Named<'c, 'a> {
 }
 
 /// What tells each setup from its rivals. One without rivals is named by its engine and backend.
-fn names<'a>(group: &Group<'_, 'a>, varying: &[Key<Text>]) -> Vec<String> {
+fn names<'a>(group: &Group<'_, 'a>, varying: &[Key<Text>]) -> (Vec<String>, BTreeSet<String>) {
     // The sources of a setup's runs may differ in their workloads, and a label has only what its runs share.
     let runs = |row: &Row<'_, 'a>| {
         let first = row.answers.iter().flatten().next().map_or(row.setup.runs[0], |reading| reading.run).run;
@@ -61,7 +65,8 @@ fn names<'a>(group: &Group<'_, 'a>, varying: &[Key<Text>]) -> Vec<String> {
         let unsaid = gpus(row.setup).into_iter().chain(shared).filter(|part| !said.contains(part.as_str()));
         unsaid.chain(label.parts).collect::<Vec<_>>().join(" · ")
     };
-    group.rows.iter().zip(labels).map(name).collect()
+    let usual = labels.iter().flat_map(|label| label.usual.clone()).collect();
+    (group.rows.iter().zip(labels).map(name).collect(), usual)
 }
 
 /// A machine's name does not say how many of its GPUs were used.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::heads;
+use super::names::Named;
 use crate::analysis::lineup::{Group, Row};
 use crate::model::{Param, Phase, Role, Status, Text, Value, human, key};
 use crate::render::labels::sentence;
@@ -15,6 +16,9 @@ const MOST: usize = 3;
 pub fn of(rows: &[(&Row, String)], groups: &[Group]) -> Vec<Note> {
     let readings = || rows.iter().flat_map(|(row, _)| row.answers.iter().flatten());
     let mut notes = Vec::from_iter(methods(groups));
+    if groups.iter().any(|group| group.rivals > 1 && group.best().setup.model.is_none()) {
+        notes.push(Note::caution("Model not recorded", "these runs may be of different models."));
+    }
     notes.extend(caveats(rows));
     let tools: BTreeSet<&Text> = readings().filter_map(|reading| reading.run.run.setup.text(key::TOOL)).collect();
     if tools.len() > 1 && notes.iter().all(|note| note.term != METHODS) {
@@ -39,6 +43,15 @@ pub fn of(rows: &[(&Row, String)], groups: &[Group]) -> Vec<Note> {
             .then(|| Note { is_caution: false, ..sheet::notes::end_to_end() }),
     );
     notes
+}
+
+pub fn usual_settings(named: &Named) -> Vec<Note> {
+    let note = |(group, usual): (&Group, &BTreeSet<String>)| {
+        let weights = group.best().setup.quantization.filter(|_| named.usual.len() > 1);
+        let term = weights.map_or("Usual settings".into(), |weights| format!("Usual for {weights}"));
+        Note::new(term, format!("{}, which the names leave out.", human::list(&Vec::from_iter(usual.iter().cloned()))))
+    };
+    named.lineup.groups.iter().zip(&named.usual).filter(|(_, usual)| !usual.is_empty()).map(note).collect()
 }
 
 const METHODS: &str = "Methods differ";

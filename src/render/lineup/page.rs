@@ -100,7 +100,7 @@ pub(in crate::render) fn body(
             let id = if report.is_of_one_model { format!("setups{}", index + 1) } else { "models".into() };
             body.tables.push((section, table::html(&section.table, &id, root)?));
         }
-        body.failures = failures::list(&report.all);
+        body.failures = failures::list(&report.all, &report.setups);
         body.more_failures = body.failures.split_off(body.failures.len().min(MOST_FAILURES)).len();
         (body.cards, body.charts) = (beside.cards, report.charts(root));
     }

@@ -44,7 +44,12 @@ impl<'c, 'a> Report<'c, 'a> {
     pub fn of(topic: Option<Topic>, setups: Vec<&'c Contender<'a>>, show: &[String]) -> Self {
         let title = topic.zip(setups.first()).and_then(|(topic, first)| topic.name_of(first)).unwrap_or(GLANCE).into();
         let is_of_one_model = topic == Some(Topic::Model);
-        let all = Named::of(if is_of_one_model { Lineup::of_all(&setups) } else { Lineup::of_best(&setups) });
+        // A log that failed before it named its model is among the failures, and is no further model.
+        let models = Vec::from_iter(setups.iter().copied().filter(|setup| !setup.is_nameless_failure()));
+        let all = Named::of(match is_of_one_model {
+            true => Lineup::of_all(&setups),
+            false => Lineup::of_best(if models.is_empty() { &setups } else { &models }),
+        });
         let (sentence, sections) = match is_of_one_model {
             true => (sentence::of_model(&all), Section::of_each_machine(&all, show)),
             false => (sentence::of_models(&all, topic.is_none()), vec![Section::of_models(&all, show)]),
@@ -200,7 +205,8 @@ impl<'c, 'a> Section<'c, 'a> {
                     if name.is_empty() { row.setup.quantization.unwrap_or(tables::NOT_RECORDED) } else { name }.into(),
                 )
             });
-            let notes = notes::of(&rows.collect::<Vec<_>>(), groups);
+            let mut notes = notes::of(&rows.collect::<Vec<_>>(), groups);
+            notes.splice(..0, notes::usual_settings(named));
             Self { own, table, notes }
         };
         let mut sections: Vec<Self> = machines.into_iter().map(section).collect();
@@ -215,6 +221,7 @@ impl<'c, 'a> Section<'c, 'a> {
 fn unit(lineup: &Lineup) -> String {
     let for_one = lineup.columns.iter().filter(|column| column.test.is_for_one()).count();
     match lineup.column(Question::Peak) {
+        _ if lineup.columns.iter().any(|column| column.test.is_per_request) => "tok/s",
         _ if for_one == 0 => "total tok/s",
         Some(_) => "tok/s, for one user except at the peak",
         None => "tok/s for one user",

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::address::{Link, Topic};
 use super::heads;
 use super::names::Named;
+use crate::analysis::apart::PLAIN;
 use crate::analysis::lineup::{Group, Lead, Question, Reading, Row, Test};
 use crate::model::{Better, Phase, Status, Tokens, human, key};
 
@@ -51,9 +52,7 @@ impl Sentence {
 pub fn of_models(named: &Named, names_machines: bool) -> Sentence {
     const LONGEST_MACHINES: usize = 70;
     let lineup = &named.lineup;
-    // A log that failed before it named its model is no further model.
-    let named_or_run = lineup.groups.iter().filter(|group| group.tied > 0 || group.best().setup.model.is_some());
-    let models: BTreeSet<_> = named_or_run.map(|group| group.best().setup.model).collect();
+    let models: BTreeSet<_> = lineup.best_rows().map(|row| row.setup.model).collect();
     let mut sentence = Sentence::default();
     match Vec::from_iter(&models)[..] {
         [Some(only)] => sentence.link(Topic::Model.link(only), true),
@@ -104,11 +103,12 @@ pub fn of_models(named: &Named, names_machines: bool) -> Sentence {
         sentence.say(format!(" were tested. {} of them", human::count(fast.len() as u64)));
     }
     let all_decode = measured.clone().all(|(_, reading)| reading.test.at.phase == Phase::Decode);
+    let each = if measured.clone().any(|(_, it)| it.test.is_per_request) { " per request." } else { " for one user." };
     let (verb, rest, scope) = match lineup.columns[column].question {
-        Question::Peak => ("peak", " at ", " in total for many users.".into()),
-        _ if usual.is_prefill() => ("read", " prompts at ", ".".into()),
-        _ if all_decode => ("decode", " at ", " for one user.".into()),
-        _ => ("write", " at ", " for one user.".to_owned()),
+        Question::Peak => ("peak", " at ", " in total for many users."),
+        _ if usual.is_prefill() => ("read", " prompts at ", "."),
+        _ if all_decode => ("decode", " at ", each),
+        _ => ("write", " at ", each),
     };
     let speeds = range(measured.filter_map(|(_, reading)| reading.speed()), |speed| human::speed(speed).into());
     sentence.say(format!(" {verb}{}{rest}", if is_one { "s" } else { "" }));
@@ -128,6 +128,7 @@ pub fn of_model(named: &Named) -> Sentence {
     let Some((lead, reading)) = found else { return without_figures(named) };
     let (group, name) = (&lineup.groups[lead.group], named.names(lead.group));
     let (row, name) = (group.best(), name[group.best].as_str());
+    let name = if name == PLAIN { "the default setup" } else { name };
     let machine = row.setup.machine.filter(|own| lineup.best_rows().any(|other| other.setup.machine != Some(own)));
     let with = Some(name).filter(|_| group.rows.len() > 1);
     let (word, what) = match (row.setup.quantization, with) {
@@ -146,7 +147,7 @@ pub fn of_model(named: &Named) -> Sentence {
         let reading = lineup.column(question).filter(|column| *column != lead.column).and_then(|at| row.answers[at]);
         if let Some((reading, speed)) = reading.and_then(|reading| Some((reading, reading.speed()?))) {
             let test = match question {
-                Question::Peak => format!("in total for {}", heads::load(reading.test.at.load)),
+                Question::Peak => format!("in total for {}", heads::load(reading.test)),
                 _ => heads::length(reading.test),
             };
             further.say(format!(", {} {test}", human::speed(speed)));
@@ -175,7 +176,8 @@ fn scope(test: Test) -> String {
     match test.is_for_one() {
         _ if test.is_prefill() => format!(" in {}", heads::in_sentence(test)),
         true => format!(" for one user{at}{phase}"),
-        false => format!(" in total for {}{at}{phase}", heads::load(test.at.load)),
+        false if test.is_per_request => format!(" {}{at}{phase}", heads::load(test)),
+        false => format!(" in total for {}{at}{phase}", heads::load(test)),
     }
 }
 

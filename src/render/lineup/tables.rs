@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::address::Topic;
 use super::heads;
 use super::names::{self, Named};
-use crate::analysis::lineup::{self, Contender, Group, Question, Reading};
+use crate::analysis::Position;
+use crate::analysis::lineup::{self, Contender, Group, Question, Reading, Test};
 use crate::analysis::study::Score;
-use crate::model::{Metric, Status, human, key};
+use crate::model::{Metric, Phase, Status, human, key};
 use crate::render::sheet::{Column, Label, Row, Table, Tile, Tone};
 use crate::render::study;
 
@@ -158,17 +159,22 @@ fn add_figures<'r, 'a: 'r>(
     let (readings, usual) = (answers.clone().flatten(), column.test);
     let names_test = column.question != Question::Peak
         || 2 * readings.clone().filter(|reading| reading.test == usual).count() > readings.clone().count();
-    let only_loads_differ =
-        readings.clone().all(|it| (it.test.at.phase, it.test.at.context) == (usual.at.phase, usual.at.context));
-    let head = if names_test { heads::head(column) } else { heads::peak(only_loads_differ.then_some(usual)) };
+    // Peaks are reached in many tests. The head has what those share, and each cell the rest.
+    let has_phase = readings.clone().all(|it| it.test.at.phase == usual.at.phase);
+    let has_context = has_phase && readings.clone().all(|it| it.test.at.context == usual.at.context);
+    let shared = Test { at: Position { context: usual.at.context.filter(|_| has_context), ..usual.at }, ..usual };
+    let is_bare = !has_phase || (!has_context && usual.at.phase == Phase::Decode);
+    let head = if names_test { heads::head(column) } else { heads::peak((!is_bare).then_some(shared)) };
     table.columns.push(Column::figure(head));
-    let methods = METHOD_KEYS.map(|key| (key, most_common(readings.clone().filter_map(|it| method(it, key)))));
+    let keys = METHOD_KEYS.into_iter().filter(|key| names_test || *key != key::WORKLOAD);
+    let methods = Vec::from_iter(keys.map(|key| (key, most_common(readings.clone().filter_map(|it| method(it, key))))));
     for (index, (row, answer)) in table.rows.iter_mut().zip(answers).enumerate() {
         row.tiles.push(answer.map_or(Tile { details: "Not measured".into(), ..Tile::blank() }, |reading| {
-            let test = match (names_test, only_loads_differ) {
+            let test = match (names_test, has_context) {
                 (true, _) => heads::departure(reading.test, usual),
-                (false, true) => heads::load(reading.test.at.load),
-                (false, false) => heads::whole(reading.test),
+                (false, true) => heads::load(reading.test),
+                _ if has_phase => heads::whole(reading.test).replace(", end to end", ""),
+                _ => heads::whole(reading.test),
             };
             let others =
                 methods.iter().filter_map(|(key, usual)| method(reading, key).filter(|own| Some(*own) != *usual));

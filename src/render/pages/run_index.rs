@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::analysis::{Cell, Headline};
 use crate::model::engine::GpuName;
-use crate::model::{Group, Metric, Param, Role, Text, Value, key};
+use crate::model::{Group, Param, Role, Text, Value, key};
 use crate::render::Subject;
 
 /// Model, hardware, engine and tool have filters of their own, and the other known keys only describe those.
@@ -41,7 +41,7 @@ impl Serialize for IndexedRun<'_> {
 impl<'a> IndexedRun<'a> {
     pub fn of(subject: &'a Subject, label: &[String]) -> Self {
         let (run, headline) = (&subject.run, Headline::of(&subject.grid));
-        let total = |cell: Option<&Cell>| Some(cell?.value(Metric::TOTAL)? as f32);
+        let total = |cell: Option<&Cell>| Some(cell?.value(cell?.speed_metric())? as f32);
         let maker = run.setup.text(key::GPU).and_then(|gpu| GpuName::of(gpu).maker());
         let text = run.variant.iter().chain([&subject.name]).map(Text::as_str).chain(maker);
         Self {
@@ -54,7 +54,7 @@ impl<'a> IndexedRun<'a> {
             tags: run.tags.iter().map(Text::as_str).collect(),
             date: run.date.map(|date| date.to_string()),
             phase: headline.peak.map(|cell| cell.at.phase as u8),
-            speeds: [headline.one_request, headline.peak, headline.peak_prefill].map(total),
+            speeds: [headline.one_request.or(headline.per_request), headline.peak, headline.peak_prefill].map(total),
         }
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::browser_data::{self, Shard};
 use super::run_index::{self, IndexedRun};
 use crate::analysis::{Cell, Headline};
-use crate::model::{Metric, Phase, Text, human, key};
+use crate::model::{Phase, Text, human, key};
 use crate::render::markdown::Html;
 use crate::render::{Subject, names};
 
@@ -79,11 +79,12 @@ impl<'a> Row<'a> {
     fn of(subject: &'a Subject, label: &[String]) -> Self {
         let (setup, headline) = (&subject.run.setup, Headline::of(&subject.grid));
         let figure = |cell: Option<&Cell>| {
-            let (at, speed) = (cell?.at, cell?.value(Metric::TOTAL));
+            let (at, metric) = (cell?.at, cell?.speed_metric());
+            let speed = cell?.value(metric);
             Some(Figure {
                 text: speed.map_or(cell?.status.label().into(), human::speed),
                 is_speed: speed.is_some(),
-                place: subject.labels.place(at),
+                place: subject.labels.place_of(at, metric),
                 is_end_to_end: at.phase == Phase::EndToEnd,
             })
         };
@@ -92,7 +93,7 @@ impl<'a> Row<'a> {
             subject.grid.cells.iter().find(|cell| (cell.at.phase == Phase::Prefill) == is_prefill && !cell.is_valid())
         };
         let cells = [
-            headline.one_request,
+            headline.one_request.or(headline.per_request),
             headline.peak.or_else(|| failed(false)),
             headline.peak_prefill.or_else(|| failed(true)),
         ];

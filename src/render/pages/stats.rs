@@ -33,6 +33,7 @@ pub fn all(subject: &Subject) -> Vec<Stat> {
     let has_several_gpus = subject.run.setup.get(key::GPU_COUNT) > Some(1);
     let stats = [
         by_context("One request", headline.one_request),
+        stat("Per request", headline.per_request, Metric::PER_REQUEST),
         stat("Peak total", headline.peak.filter(is_another), Metric::TOTAL),
         stat("Peak per GPU", headline.peak.filter(|_| has_several_gpus), Metric::PER_GPU),
         stat("Lowest cost", headline.peak, Metric::COST),

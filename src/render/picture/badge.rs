@@ -31,12 +31,18 @@ struct Badge {
 /// The figure and the label are never cut. The model gets the room that is left.
 pub fn badge(subject: &Subject, label: &str) -> anyhow::Result<String> {
     let headline = Headline::of(&subject.grid);
-    let peak = headline.peak.or(headline.peak_prefill).and_then(|cell| Some((cell, cell.value(Metric::TOTAL)?)));
+    let peak = headline.peak.or(headline.per_request).or(headline.peak_prefill);
+    let peak = peak.and_then(|cell| Some((cell, cell.value(cell.speed_metric())?)));
     let (mut figure, in_full, mut colour) = match peak {
         Some((cell, speed)) => {
-            let speed = Metric::TOTAL.show_with_unit(speed);
-            let in_full = format!("peak {speed}, {}", subject.labels.cell(cell.at));
-            (format!("{speed} {}", phase_and_load(subject, cell)), in_full, "#22589d")
+            let (before, after) = if headline.per_request.is_some() { ("", " per request") } else { ("peak ", "") };
+            let speed = format!("{}{after}", Metric::TOTAL.show_with_unit(speed));
+            let in_full = format!("{before}{speed}, {}", subject.labels.cell(cell.at));
+            (
+                format!("{speed}{} {}", if after.is_empty() { "" } else { "," }, phase_and_load(subject, cell)),
+                in_full,
+                "#22589d",
+            )
         }
         None => ("no valid measurement".into(), "no valid measurement".into(), "#6b7280"),
     };
@@ -86,7 +92,7 @@ fn name_within(subject: &Subject, label: &str, width: i32) -> String {
         let label = format!(" · {label}");
         return shortened(base(subject), (width - FONT.width(&label)).max(LEAST_FOR_MODEL)) + &label;
     }
-    let model = subject.model().unwrap_or(subject.heading());
+    let model = subject.model().filter(|_| subject.run.title.is_some()).unwrap_or(subject.heading());
     let with_hardware = subject.hardware().map(|hardware| format!("{model} on {hardware}"));
     with_hardware.filter(|name| FONT.width(name) <= width).unwrap_or_else(|| shortened(model, width))
 }

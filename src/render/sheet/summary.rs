@@ -2,7 +2,7 @@
 
 use super::{List, Note, Sheet, notes};
 use crate::analysis::{Cell, Headline};
-use crate::model::{Metric, Phase, Text, human, key};
+use crate::model::{Phase, Text, human, key};
 use crate::render::subject::Subject;
 
 /// With the site's base URL, each row leads to its run's page.
@@ -62,14 +62,14 @@ fn row(subject: &Subject, name: String) -> [Option<String>; 8] {
     let run = &subject.run;
     let headline = Headline::of(&subject.grid);
     let figure = |cell: Option<&Cell>| {
-        let (at, speed) = (cell?.at, human::speed(cell?.value(Metric::TOTAL)?));
+        let (at, speed) = (cell?.at, human::speed(cell?.value(cell?.speed_metric())?));
         let phase = if at.phase == Phase::EndToEnd { "end to end " } else { "" };
-        Some(format!("{speed} ({phase}{})", subject.labels.place(at)))
+        Some(format!("{speed} ({phase}{})", subject.labels.place_of(at, cell?.speed_metric())))
     };
     let engine = [key::ENGINE, key::ENGINE_VERSION].into_iter().filter_map(|key| run.setup.text(key));
     [
         Some(name),
-        figure(headline.one_request),
+        figure(headline.one_request.or(headline.per_request)),
         figure(headline.peak),
         figure(headline.peak_prefill),
         subject.model().map(str::to_owned),

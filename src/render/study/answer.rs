@@ -3,7 +3,8 @@
 use super::rows::Rows;
 use super::wording::{Wording, figure, percent};
 use crate::analysis::apart::{Level, shortened};
-use crate::analysis::study::{Entrant, Measure, Rank, Standing, Study, Table, Verdicts};
+use crate::analysis::lineup::Test;
+use crate::analysis::study::{Entrant, Entry, Measure, Rank, Standing, Study, Table, Verdicts};
 use crate::model::{Better, Metric, Phase, Status, human};
 
 /// In characters.
@@ -95,10 +96,14 @@ pub struct Brief {
     pub detail: String,
     /// How many share the lead; 0 where nothing decides.
     pub winners: usize,
+    /// Of each contest.
+    pub tests: Vec<Test>,
+    /// Whether in a third of the contests, and more than one of several, the best is more than 5% ahead of some rival, and does not tie with it.
+    pub is_clear: bool,
 }
 
 impl Brief {
-    /// One for each phase, from the first tab that has it.
+    /// One for each phase, from the first tab that has it. None if in any of them the best value depends on the row.
     pub fn all(study: &Study) -> Vec<Self> {
         let (words, mut phases) = (Wording::of(study), Vec::new());
         let mut briefs = Vec::new();
@@ -106,7 +111,11 @@ impl Brief {
             for standing in &verdicts.standings {
                 if !phases.contains(&standing.phase) {
                     phases.push(standing.phase);
-                    briefs.push(Teller::of(&words, table, standing).brief());
+                    let teller = Teller::of(&words, table, standing);
+                    if teller.depends_on_row() {
+                        return Vec::new();
+                    }
+                    briefs.push(teller.brief());
                 }
             }
         }
@@ -155,12 +164,13 @@ impl<'t> Teller<'t> {
         self.standing.ranks.iter().all(|rank| rank.leads && rank.wins == rank.entered)
     }
 
-    /// Whether every rival is somewhere under half the best, as when two settings must match. A count of wins would
-    /// then recommend a value that can ruin the speed.
+    /// Whether every rival is under half the best in a fifth of the rows, as when two settings must match. A count of
+    /// wins would then recommend a value that can ruin the speed.
     fn depends_on_row(&self) -> bool {
+        let mut routs = std::collections::BTreeMap::<_, usize>::new();
         let routed = self.standing.contests.iter().flatten().filter(|entrant| entrant.share < 0.5);
-        routed.map(|entrant| &entrant.place).collect::<std::collections::BTreeSet<_>>().len()
-            == self.standing.ranks.len()
+        routed.for_each(|entrant| *routs.entry(&entrant.place).or_default() += 1);
+        routs.values().filter(|rows| 5 * **rows >= self.standing.contests.len()).count() == self.standing.ranks.len()
     }
 
     /// The first sentence, and shorter ones for where it does not fit.
@@ -340,11 +350,17 @@ impl<'t> Teller<'t> {
             _ => format!("Best {wins}."),
         };
         let second = self.reservations().into_iter().flatten().find(|it| first.len() + it.len() < LONGEST);
+        let contests = &self.standing.contests;
+        let has_loser = |entrants: &&Vec<Entrant>| entrants.iter().any(|it| !it.is_best && it.share < 0.95);
+        let test = |entry: &Entry| Test::of(entry.at, &self.words.space().sources[entry.run()].run.setup);
         Brief {
             topic: format!("{}, for {}", self.words.axes(&axes.rivals), prize(self.measure, self.standing.phase).1),
             winner: if self.is_undecided() { "No clear winner".into() } else { names },
             detail: Vec::from_iter([first].into_iter().chain(second)).join(" "),
-            winners: if self.is_undecided() || self.depends_on_row() { 0 } else { count },
+            winners: if self.is_undecided() { 0 } else { count },
+            tests: contests.iter().map(|entrants| test(&self.table.slots[&entrants[0].slot].entry)).collect(),
+            is_clear: contests.iter().filter(has_loser).count()
+                >= contests.len().div_ceil(3).max(2).min(contests.len()),
         }
     }
 }

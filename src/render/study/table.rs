@@ -8,6 +8,8 @@ use crate::model::{Better, Load, Metric, Phase, ShortText, Status, human};
 use crate::render::sheet::{self, Column, Figure, Filter, Label, Row, Tile, Tone};
 
 const LONGEST_REASON: usize = 24;
+/// Of the setups that `pick` chose from, a cell leads to a comparison of so many.
+const MOST_COMPARED: usize = 6;
 
 pub fn table(words: &Wording, table: &Table) -> sheet::Table {
     let study = words.study;
@@ -147,7 +149,10 @@ fn slot_tile(words: &Wording, slot: &Slot, measure: usize) -> Tile {
         words.picked(slot).unwrap_or_default(),
     ];
     let marks: Vec<String> = marks.into_iter().filter(|mark| !mark.is_empty()).collect();
-    Tile { mark: marks.join(" · ").into(), run: Some(slug.into()), ..tile }
+    let others = slot.passed_over.iter().take(MOST_COMPARED - 1).map(|run| words.space().sources[*run].slug);
+    let link = (!slot.passed_over.is_empty())
+        .then(|| others.fold(format!("compare/index.html?run={slug}"), |link, other| link + "&run=" + other));
+    Tile { mark: marks.join(" · ").into(), run: Some(slug.into()), link, ..tile }
 }
 
 /// A figure with its star or its distance from the best.

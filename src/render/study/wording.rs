@@ -107,7 +107,7 @@ impl<'s, 'a> Wording<'s, 'a> {
         if let ([PHASE, CONTEXT, LOAD], [Level::Phase(phase), context, Level::Load(load)]) = (axes, place) {
             return self.whole_test(*phase, *context, *load);
         }
-        let Label { model, mut parts } =
+        let Label { model, mut parts, .. } =
             self.label(axes, place, axes.iter().filter(|axis| **axis != LETTER).count() == 1);
         let before_model = axes.iter().take_while(|axis| ![MODEL, BASE_MODEL].contains(axis)).count();
         if let Some(model) = model {

@@ -39,7 +39,7 @@ impl<'a> Inputs<'a> {
         let contest = between_machines(&all);
         let of_machines =
             contest.iter().filter(|_| settings.auto_studies).map(|it| (it, Some("machines/index.html".into())));
-        let cards = lineup::cards(of_machines.chain(found), &all);
+        let cards = lineup::cards(of_machines.chain(found), &all, self.sources.len());
         let beside = Beside { runs: self.subjects, cards: &cards, history: None };
         let mut folders = vec!["models/".to_owned(), "machines/".to_owned()];
         let [models, machines] =
@@ -84,7 +84,7 @@ impl<'a> Inputs<'a> {
                 let sources: Vec<Source> = own.iter().map(|run| self.sources[*run].clone()).collect();
                 let found = SiteStudies::findings_among(settings, &sources);
                 let page = |it: &SiteStudy| published.contains(&extent(it)).then(|| page_of(it));
-                lineup::cards(found.iter().map(|it| (&it.study, page(it))), &setups)
+                lineup::cards(found.iter().map(|it| (&it.study, page(it))), &setups, own.len())
             });
             let subjects: Vec<&Subject> = own.iter().map(|run| self.subjects[*run]).collect();
             let cards = own_cards.as_deref().unwrap_or(cards_of_all);

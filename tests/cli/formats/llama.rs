@@ -37,10 +37,7 @@ fn llama_bench_splits_on_any_setting_and_on_test_sizes() {
     let pair = |row: &Value, change| [row.clone(), with(row, change)];
     assert_eq!(variants(&pair(&rows[1], json!({ "n_ubatch": 64 }))), ["n_ubatch 512", "n_ubatch 64"]);
     assert_eq!(variants(&pair(&rows[1], json!({ "n_gen": 32 }))), ["128 output tokens", "32 output tokens"]);
-    assert_eq!(
-        variants(&pair(&rows[2], json!({ "n_prompt": 64 }))),
-        ["Prompt tokens timed the last 512", "Prompt tokens timed the last 64"]
-    );
+    assert_eq!(variants(&pair(&rows[2], json!({ "n_prompt": 64 }))), ["last 512 tokens timed", "last 64 tokens timed"]);
     let swept = with(&rows[1], json!({ "later_setting": 0 }));
     assert_eq!(variants(&pair(&swept, json!({ "later_setting": 1 }))), ["later_setting 0", "later_setting 1"]);
     assert_eq!(runs(&pair(&rows[1], json!({ "note": "checked" }))).len(), 1);

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{table, values};
-use crate::support::{Project, cell};
+use crate::page::Page;
+use crate::support::{Project, cell, result};
 
 /// A result for each set of sections.
 fn project(runs: impl IntoIterator<Item = Value>) -> Project {
@@ -144,7 +145,7 @@ fn only_names_can_be_renamed() {
     let project = backends(&["a"]);
     project.write("results/speedmatrix.toml", "[names.gpu_count]\ntwo = 2");
     project.run(&["build"]).exits(2).says("`names.gpu_count` must be a parameter whose values are names");
-    project.write("results/speedmatrix.toml", "[names.drafting]\nDrafting = 'on'").run(&["build", "--strict"]).exits(0);
+    project.write("results/speedmatrix.toml", "[names.drafting]\nDrafting = 'on'").run(&["build"]).exits(0);
 }
 
 #[test]
@@ -167,4 +168,91 @@ fn a_source_is_the_path_without_cell_date_counter_model_and_version() {
     project.write("results/lab/finch-7b_b8300_mtp2_d8192_warm.log", log("tg32 @ d8192", 20.0));
     assert_eq!(values(&project, "source"), ["lab mtp2_warm", "rocm7.1.1 hblt0 2gpu"]);
     assert_eq!(values(&project, "date"), ["", "2026-03-01"]);
+}
+
+#[test]
+fn a_line_of_names_that_matches_nothing_gets_a_warning() {
+    let project = backends(&["a"]);
+    project.write("results/sub/b.json", result("m", &[cell(0, 1, 9.0)]));
+    project.write("results/speedmatrix.toml", "[names.backend]\nHIP = 'rocm'\nvulkan = 'Vulkan 1.4'");
+    let output =
+        project.run(&["build", "--strict"]).exits(1).says("line 3, column 1: `names.backend.vulkan` matches no");
+    assert!(!output.stderr.contains("HIP"), "{}", output.stderr);
+    // A part of the folder cannot tell.
+    assert_eq!(project.run(&["show", "results/sub"]).exits(0).stderr, "");
+}
+
+#[test]
+fn an_engine_has_one_spelling() {
+    let project = project(["vllm", "vLLM", "VLLM"].map(|name| json!({ "engine": { "name": name } })));
+    assert_eq!(values(&project, "engine"), ["vLLM"]);
+}
+
+/// A result at each path, of the model with that name.
+fn at_paths(runs: &[(&str, &str)]) -> Project {
+    let project = Project::new();
+    for ((path, model), speed) in runs.iter().zip(40..) {
+        project.write(&format!("results/{path}.json"), result(model, &[cell(0, 1, f64::from(speed))]));
+    }
+    project
+}
+
+#[test]
+fn an_address_or_a_placeholder_leaves_the_model_to_the_path() {
+    let project = at_paths(&[
+        ("Heron-8B-Q8_0-split/llama-benchy/result", "localhost:8080"),
+        ("rtx5090-Wren2-Q2_K/result", "proxy:8080:localhost:8080"),
+        ("Heron-8B-Q8_0-tuned/result", "Heron-8B"),
+        ("Finch-3B/result", "/model"),
+        ("monday/result", "localhost:8080"),
+        ("Swift-70B/result", "heron:13b"),
+    ]);
+    let expected = [" | ", "Finch-3B | ", "Heron-8B | Q8_0", "Wren2 | Q2_K", "heron:13b | "];
+    assert_eq!(values(&project, "base_model,quantization"), expected);
+    project.run(&["build"]).exits(0);
+    let front = Page::parse(&project.read("site/index.html"));
+    assert!(!front.text("tbody").contains("localhost"), "{}", front.text("tbody"));
+    let heron = Page::parse(&project.read("site/models/heron-8b/index.html"));
+    assert!(!heron.text("tbody").contains("localhost"), "{}", heron.text("tbody"));
+}
+
+#[test]
+fn how_weights_were_served_is_no_part_of_their_model() {
+    let names = ["Heron-8B-Q8_0", "Heron-8B-Q8_0-131072", "Heron-8B-Q8_0-multigpu", "Heron-8B-Q8_0-196k-tp2"];
+    let project = of_models(&[&names[..], &["Heron-8B-128k-Q8_0", "Heron-8B-Q8_0-2507"]].concat());
+    assert_eq!(values(&project, "base_model"), ["Heron-8B", "Heron-8B-128k", "Heron-8B-2507"]);
+    project.run(&["build"]).exits(0);
+    let page = Page::parse(&project.read("site/models/heron-8b/index.html"));
+    assert_eq!(page.texts("#overview tbody th"), ["196k-tp2", "multigpu", "131072", "default"]);
+}
+
+#[test]
+fn a_folder_completes_the_name_of_an_instruct_model_and_gives_the_quantization() {
+    let project = at_paths(&[
+        ("heron-8b-it/bf16/serve", "acme/Heron-8B-it"),
+        ("heron-8b-it/bf16-v2/chat", "heron-8b"),
+        ("heron-8b-it/awq/chat", "other/Heron-8B-AWQ"),
+        ("base/chat", "acme/Heron-8B"),
+        ("Wren-3B-FP8/chat", "wren-3b"),
+        ("Wren-3B-FP8/draft", "finch-1b"),
+        ("kv-cache/fp8/chat", "swift-7b"),
+        ("fp8-vs-bf16/chat", "swift-7b"),
+    ]);
+    let expected =
+        ["Heron-8B | ", "Heron-8B-it | AWQ", "Heron-8B-it | BF16", "finch-1b | ", "swift-7b | ", "wren-3b | FP8"];
+    assert_eq!(values(&project, "base_model,quantization"), expected);
+}
+
+#[test]
+fn repetitions_and_a_range_of_lengths_in_a_name_split_no_setup() {
+    let project = Project::new();
+    let log = |rows: &[(&str, f64)]| table("finch 7B Q4_0", "ROCm", rows);
+    project.write("results/tuned-tg128-r5.log", log(&[("tg128", 30.0)]));
+    project.write("results/tuned-tg128-r20.log", log(&[("tg128", 31.0)]));
+    project.write("results/tuned-prefill-512-8192-r3.log", log(&[("pp512", 900.0), ("pp8192", 700.0)]));
+    project.write("results/r9700-tg128.log", log(&[("tg128", 20.0)]));
+    assert_eq!(values(&project, "source"), ["r9700", "tuned"]);
+    project.run(&["build"]).exits(0);
+    let rows = Page::parse(&project.read("site/index.html")).rows("#overview tbody tr");
+    assert_eq!(rows[0], "tuned | ★ 30.5 | 900.0 | 700.0");
 }

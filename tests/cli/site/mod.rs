@@ -2,6 +2,7 @@
 
 mod capacity;
 mod faults;
+mod front;
 mod history;
 mod models;
 mod output;

@@ -6,25 +6,25 @@ use super::{gap, with};
 use crate::page::{Page, assert_links_hold};
 use crate::support::{Project, Row, cell};
 
-fn prefill(context: u64, total: f64) -> Value {
+pub fn prefill(context: u64, total: f64) -> Value {
     json!({ "phase": "prefill", "context_tokens": context, "concurrency": 1, "status": "valid", "total_tok_s": total })
 }
 
-fn add(project: &Project, name: &str, params: Value, cells: &[Value]) {
+pub fn add(project: &Project, name: &str, params: Value, cells: &[Value]) {
     let run = json!({ "format": "speedmatrix", "version": 1, "params": params, "measurements": cells });
     project.write(&format!("results/{name}.json"), run.to_string());
 }
 
-fn built(project: &Project, folder: &str) -> Page {
+pub fn built(project: &Project, folder: &str) -> Page {
     project.run(&["build"]).exits(0);
     page(project, folder)
 }
 
-fn page(project: &Project, folder: &str) -> Page {
+pub fn page(project: &Project, folder: &str) -> Page {
     Page::parse(&project.read(&format!("site/{folder}index.html")))
 }
 
-fn data(project: &Project, folder: &str, fields: &str) -> Vec<String> {
+pub fn data(project: &Project, folder: &str, fields: &str) -> Vec<String> {
     let text = project.read(&format!("site/{folder}data.csv"));
     let line = |row: Row| fields.split(' ').map(|field| row[field].as_str()).collect::<Vec<_>>().join(" ");
     csv::Reader::from_reader(text.as_bytes()).deserialize().map(|row| line(row.unwrap()).trim().to_owned()).collect()

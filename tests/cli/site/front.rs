@@ -1,0 +1,220 @@
+//! What the tables of models and setups call their rows, which setup leads, and what the cards say.
+
+use serde_json::{Value, json};
+
+use super::models::{add, built, data, page, prefill};
+use super::{gap, with};
+use crate::page::assert_links_hold;
+use crate::support::{Project, cell};
+
+/// A run of finch for each name, with its parameters and its speed for one user.
+fn folder(runs: &[(&str, Value, f64)]) -> Project {
+    let project = Project::new();
+    for (name, params, speed) in runs {
+        add(&project, name, with(json!({ "model": "finch" }), params.clone()), &[cell(0, 1, *speed)]);
+    }
+    project
+}
+
+fn names(project: &Project) -> Vec<String> {
+    built(project, "models/finch/").texts("#overview tbody th")
+}
+
+#[test]
+fn of_setups_that_tie_in_decode_the_one_that_is_best_elsewhere_leads() {
+    let project = Project::new();
+    for (backend, decode, prompt) in [("cuda", 100.0, 1000.0), ("hip", 99.0, 1500.0), ("sycl", 80.0, 3000.0)] {
+        add(
+            &project,
+            backend,
+            json!({ "model": "finch", "backend": backend }),
+            &[cell(0, 1, decode), prefill(512, prompt)],
+        );
+    }
+    assert!(built(&project, "models/finch/").text(".answer").starts_with("Fastest with hip: 99.0 tok/s"));
+    assert_eq!(page(&project, "models/").rows("#overview tbody tr"), ["finch | hip (2 of 3 tie) | 99.0 | 1,500.0"]);
+}
+
+#[test]
+fn long_names_keep_the_backend_and_all_leave_out_what_is_usual() {
+    let run = |backend: &str, cpu: &str, batch: u32, cache: &str| json!({ "gpu": "L4", "backend": backend, "cpu": cpu, "max_batch_tokens": batch, "cache_type": cache });
+    let (usual, other) = ("Acme Swift 9 w/ Acme Graphics 800", "Acme Sample: 100-0000-12_Y");
+    let project = folder(&[
+        ("a", run("Vulkan", usual, 2048, "f16"), 90.0),
+        ("b", run("Vulkan", usual, 256, "f16"), 80.0),
+        ("c", run("Vulkan", usual, 2048, "q8_0"), 70.0),
+        ("d", run("ROCm", usual, 2048, "f16"), 60.0),
+        ("e", run("Vulkan", other, 2048, "f16"), 50.0),
+    ]);
+    let expected = ["Vulkan", "Vulkan · max_batch_tokens 256", "Vulkan · q8_0", "ROCm", "Acme Sample · Vulkan"];
+    assert_eq!(names(&project), expected);
+    let note = "Usual settings: Acme Swift 9, f16 and max_batch_tokens 2048, which the names leave out.";
+    let text = page(&project, "models/finch/").text("#overview");
+    assert!(text.contains(note), "{text}");
+}
+
+#[test]
+fn long_names_keep_the_word_that_tells_weights_apart() {
+    let run = |model: &str, batch: u32| json!({ "model": model, "the_largest_batch_that_the_server_may_take": batch });
+    let (dynamic, plain) = ("finch-UD-Q8_0", "finch-Q8_0");
+    let runs =
+        [("a", dynamic, 2048, 90.0), ("b", dynamic, 2048, 80.0), ("c", plain, 2048, 70.0), ("d", plain, 1, 60.0)];
+    let project = folder(&runs.map(|(name, model, batch, speed)| (name, run(model, batch), speed)));
+    assert_eq!(names(&project)[..2], ["UD · a", "UD · b"]);
+}
+
+#[test]
+fn a_folders_whole_name_says_more_than_scraps_of_it() {
+    let project = folder(&[
+        ("benchmarks/hip-vs-vulkan-crossover/result", json!({}), 90.0),
+        ("benchmarks/same-build-hip-vulkan/result", json!({}), 80.0),
+    ]);
+    assert_eq!(names(&project), ["hip-vs-vulkan-crossover", "same-build-hip-vulkan"]);
+}
+
+#[test]
+fn setups_of_one_file_that_differ_only_in_the_driver_are_named_by_it() {
+    let row = |gpu: &str, speed: f64| {
+        let row = json!({
+            "build_commit": "1a2b3c4d", "build_number": 6000, "gpu_info": gpu, "backends": "Vulkan",
+            "model_filename": "finch.gguf", "n_prompt": 0, "n_gen": 128, "avg_ts": speed, "stddev_ts": 0.1,
+        });
+        format!("{row}\n")
+    };
+    let project = Project::new();
+    project.write("results/all.jsonl", row("Radeon RX 7600 (RADV NAVI33)", 50.0) + &row("Radeon RX 7600", 40.0));
+    assert_eq!(names(&project), ["all RADV NAVI33", "all"]);
+}
+
+#[test]
+fn workloads_of_one_tool_share_a_row_and_two_tools_are_named() {
+    let project = Project::new();
+    for (name, model, tool, workload, context) in [
+        ("01-chat", "finch", "one", "chat", 1024),
+        ("02-rag-8k", "finch", "one", "rag-8k", 8192),
+        ("03-serve", "acme/Finch", "two", "serve", 1024),
+    ] {
+        let params = json!({ "model": model, "tool": tool, "workload": workload });
+        add(&project, name, params, &[cell(context, 1, if tool == "one" { 50.0 } else { 40.0 })]);
+    }
+    assert_eq!(names(&project), ["one", "two"]);
+}
+
+#[test]
+fn what_all_peaks_share_stands_over_their_column() {
+    let project = Project::new();
+    for (model, context, users) in [("finch", 2048, 10), ("heron", 8192, 20)] {
+        let peak = with(cell(context, users, 500.0), json!({ "phase": "end_to_end" }));
+        add(&project, model, json!({ "model": model, "workload": model }), &[peak]);
+    }
+    let expected =
+        ["Model | Peak many users, end to end", "finch | 500.0 10 users at 2K", "heron | 500.0 20 users at 8K"];
+    assert_eq!(built(&project, "models/").rows("#overview tr"), expected);
+}
+
+#[test]
+fn a_card_names_its_test_and_needs_a_clear_lead() {
+    let project = Project::new();
+    for (backend, decode, prompt) in [("cuda", 100.0, 1000.0), ("hip", 80.0, 1040.0)] {
+        let cells = [cell(8192, 4, decode), prefill(512, prompt)];
+        add(&project, backend, json!({ "model": "finch", "backend": backend }), &cells);
+    }
+    assert_eq!(
+        built(&project, "models/finch/").texts(".findings .card > span"),
+        ["Backend, for decode · 4 users at 8K"]
+    );
+}
+
+#[test]
+fn a_file_with_every_value_is_compared_whole() {
+    let layers = |count: u32| json!({ "layers": count });
+    let project = folder(&[
+        ("layers-run1", layers(16), 10.0),
+        ("layers-run2", layers(24), 20.0),
+        ("layers-run3", layers(32), 30.0),
+        ("warm", layers(24), 21.0),
+    ]);
+    assert_eq!(built(&project, "").texts(".findings p"), ["Best at 30.0 tok/s, 50% ahead of layers 24."]);
+}
+
+#[test]
+fn settings_that_must_match_get_no_card() {
+    let project = Project::new();
+    for (keys, values, decode) in [("a", "a", 20.0), ("a", "b", 18.0), ("b", "a", 16.0), ("b", "b", 16.0)] {
+        let cells = [cell(0, 1, decode), prefill(512, if keys == values { 900.0 } else { 40.0 })];
+        add(&project, &format!("{keys}{values}"), json!({ "model": "finch", "keys": keys, "values": values }), &cells);
+    }
+    assert_eq!(built(&project, "").texts(".findings .card"), [""; 0]);
+}
+
+#[test]
+fn one_rout_takes_no_card_from_a_winner() {
+    let project = Project::new();
+    for (model, backend) in (0..6).flat_map(|model| [(model, "cuda"), (model, "hip")]) {
+        let speed = if (backend == "cuda") == (model > 0) { 90.0 } else { 10.0 };
+        add(
+            &project,
+            &format!("m{model}{backend}"),
+            json!({ "model": model, "backend": backend }),
+            &[cell(0, 1, speed)],
+        );
+    }
+    assert_eq!(built(&project, "").texts(".findings .card > a"), ["cuda"]);
+}
+
+#[test]
+fn a_failure_that_names_no_model_goes_by_its_file_and_every_run_counts() {
+    let project = folder(&[("2026-01-05/a", json!({}), 50.0), ("2026-02-05/a", json!({}), 51.0)]);
+    add(&project, "heron", json!({ "model": "heron" }), &[cell(0, 1, 20.0)]);
+    add(&project, "tuned/big-one", json!({}), &[gap(0, 1, "failed", "crashed")]);
+    let front = built(&project, "");
+    assert_eq!(front.texts("#overview tbody th"), ["finch", "heron"]);
+    assert_eq!(front.rows("#failures tbody tr"), ["Not recorded | big-one.json | Decode | Crashed"]);
+    assert_eq!(front.texts(".findings .card > a"), ["1 of 4 runs"]);
+}
+
+#[test]
+fn a_failure_that_names_only_the_cpu_is_no_second_machine() {
+    let project = folder(&[("a", json!({ "gpu": "L4", "cpu": "Swift 9" }), 50.0)]);
+    add(&project, "b", json!({ "model": "heron", "cpu": "Swift 9" }), &[gap(0, 1, "failed", "crashed")]);
+    assert_eq!(built(&project, "machines/l4/").texts("#overview tbody th"), ["finch", "heron"]);
+}
+
+#[test]
+fn runs_that_name_no_model_compete_with_a_caution() {
+    let project = Project::new();
+    for (name, speed) in [("a", 50.0), ("b", 20.0)] {
+        add(&project, name, json!({}), &[cell(0, 1, speed)]);
+    }
+    assert!(built(&project, "models/unnamed-model/").text(".cautions").contains("may be of different models"));
+}
+
+#[test]
+fn a_speed_per_request_is_shown_as_that_and_never_as_a_total() {
+    let project = Project::new();
+    for (model, speed) in [("finch", 42.5), ("heron", 12.5)] {
+        let timing = format!("eval time = 4000.00 ms / 170 tokens (23.53 ms per token, {speed} tokens per second)");
+        let log =
+            format!("srv load_model: loading model '{model}.gguf'\nslot print_timing: id 0 | task 1 |\n{timing}\n");
+        project.write(&format!("{model}.log"), log);
+        let json = project.run(&["show", &format!("{model}.log"), "--format", "json"]).exits(0).stdout;
+        project.write(&format!("results/{model}.json"), json);
+    }
+    assert_eq!(built(&project, "").text(".answer"), "2 models decode at 12.5 to 42.5 tok/s per request.");
+    let (front, models) = (page(&project, ""), page(&project, "models/"));
+    assert_eq!(models.rows("#overview tr")[..2], ["Model | Setup | Output per request", "finch | llama.cpp | 42.5"]);
+    assert!(front.text("#runs").contains("42.5 per request at unknown context"), "{}", front.text("#runs"));
+    assert_eq!(page(&project, "models/finch/").text(".answer"), "Measured with llama.cpp: 42.5 tok/s per request.");
+    assert_eq!(data(&project, "models/finch/", "metric value"), ["per-request 42.5"]);
+    assert!(project.read("site/runs/finch/badge.svg").contains(">42.5 tok/s per request, decode<"));
+    assert!(!models.text("main").contains("total"));
+}
+
+#[test]
+fn a_picked_cell_leads_to_the_setups_that_it_was_picked_from() {
+    let project = folder(&[("a", json!({ "batch": 1 }), 50.0), ("b", json!({ "batch": 2 }), 60.0)]);
+    project.write("results/speedmatrix.toml", "[[study]]\nname = 'Best'\nrows = ['model']\npick = 'best'");
+    let links = built(&project, "studies/best/").attributes("tbody td a", "href");
+    assert_eq!(links, ["../../runs/b/index.html", "../../compare/index.html?run=b&run=a"]);
+    assert_links_hold(&project.files("site"));
+}
