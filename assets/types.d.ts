@@ -195,9 +195,8 @@ interface Note extends Phrase {
 interface Measured {
   value: number;
   miss: string;
-  /** As `miss` rounds it. If that would meet the target, `narrow` is said instead. */
-  rounded: number;
-  narrow: string;
+  /** Where rounding flatters it: the figure in `miss`, and what to say instead if that would meet the target. */
+  narrow?: [number, string];
 }
 
 /** From src/render/pages/capacity.rs. */

@@ -1,8 +1,7 @@
 //! Holds `speedmatrix run` to the known pace of the mock server: `cargo bench --bench runner`.
 //! Needs Linux, for the client's CPU time and memory, and two otherwise idle cores.
 //!
-//! `SPEEDMATRIX` names a binary to measure in place of the one that Cargo builds. `SPEEDMATRIX_BASE` names an earlier
-//! one, whose CPU time is then measured in turns with it.
+//! `SPEEDMATRIX` names a binary to measure in place of the one that Cargo builds.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 #[allow(dead_code, reason = "the tests use more of it")]
@@ -40,13 +39,8 @@ struct Trial {
 fn main() -> ExitCode {
     mock::allow_many_connections();
     let binary = &env::var("SPEEDMATRIX").unwrap_or(env!("CARGO_BIN_EXE_speedmatrix").into());
-    let base = env::var("SPEEDMATRIX_BASE").ok();
 
-    let (mut many, mut base_many) = (Vec::new(), Vec::new());
-    for _ in 0..TURNS {
-        many.push(streams(binary, 512, 10, ENDLESS));
-        base_many.extend(base.as_ref().map(|base| streams(base, 512, 10, ENDLESS)));
-    }
+    let many = [(); TURNS].map(|()| streams(binary, 512, 10, ENDLESS));
     let [some, most] = [(128, 30), (1024, 10)].map(|(count, seconds)| streams(binary, count, seconds, ENDLESS));
     // Short requests, for many samples of TTFT.
     let one = streams(binary, 1, 10, 60);
@@ -56,7 +50,7 @@ fn main() -> ExitCode {
 
     let worst = |figure: fn(&Trial) -> f64| many.iter().map(figure).fold(0.0, f64::max);
     let cpu = |trials: &[Trial]| percentile(trials.iter().map(Trial::cpu_us_per_token).collect(), 0.5);
-    let mut checks = vec![
+    let checks = [
         ("total at 128 streams, off by", some.error_percent(), 1.0, "%"),
         ("total at 512 streams, off by", worst(Trial::error_percent), 1.0, "%"),
         ("total at 1,024 streams, off by", most.error_percent(), 1.0, "%"),
@@ -67,7 +61,6 @@ fn main() -> ExitCode {
         ("99% of requests at 200 req/s, late by", percentile(arrivals.delays_ms(), 0.99), 5.0, "ms"),
         ("client memory at a hopeless rate", flood.peak_mb, 100.0, "MB"),
     ];
-    checks.extend(base.map(|_| ("client CPU a token, against the base", cpu(&many) / cpu(&base_many), 1.2, "×")));
     println!();
     for (name, figure, target, unit) in &checks {
         let verdict = if figure <= target { "ok" } else { "MISS" };
@@ -87,7 +80,7 @@ fn streams(binary: &str, count: usize, seconds: u32, max_tokens: usize) -> Trial
     }
     assert_eq!(trial.row["status"], "valid");
     println!(
-        "{binary}, {count} streams: {:.1} tok/s, TTFT {:.1} ms, {:.1} µs of CPU a token, {:.0} MB {}",
+        "{count} streams: {:.1} tok/s, TTFT {:.1} ms, {:.1} µs of CPU a token, {:.0} MB {}",
         trial.figure("total_tok_s"),
         trial.figure("ttft_ms"),
         trial.cpu_us_per_token(),

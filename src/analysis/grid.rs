@@ -2,7 +2,7 @@
 
 use super::economy::Economy;
 use super::noise::Estimate;
-use crate::model::{Counts, Figures, Load, Measurement, Metric, Phase, Run, Statistic, Status, Tokens};
+use crate::model::{ByMetric, Counts, Figures, Load, Measurement, Metric, Phase, Run, Statistic, Status, Tokens};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
@@ -27,8 +27,7 @@ pub struct Cell {
     /// Of the first repeat that counts.
     pub counts: Counts,
     pub pace: Pace,
-    /// In the order of the metrics.
-    estimates: Vec<(Metric, Estimate)>,
+    estimates: ByMetric<Estimate>,
 }
 
 /// What became of the requests that were to arrive at a rate.
@@ -83,7 +82,7 @@ impl Cell {
 
     /// Those that it has a figure for.
     pub fn metrics(&self) -> impl Iterator<Item = Metric> {
-        self.estimates.iter().map(|(metric, _)| *metric)
+        self.estimates.iter().map(|(metric, _)| metric)
     }
 
     pub fn is_valid(&self) -> bool {
@@ -92,7 +91,7 @@ impl Cell {
 
     /// What may be shown, with a mark if the cell is not valid.
     pub fn shown(&self, metric: Metric) -> Option<Estimate> {
-        estimate_of(&self.estimates, metric)
+        self.estimates.get(metric).copied()
     }
 
     /// What may be coloured, ranked and compared.
@@ -105,8 +104,8 @@ impl Cell {
     }
 }
 
-fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> Vec<(Metric, Estimate)> {
-    let mut estimates = Vec::new();
+fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> ByMetric<Estimate> {
+    let mut estimates = ByMetric::default();
     let mut found = Vec::new();
     let is_possible = |metric: &&Metric| metric.is_derived() || repeats.iter().any(|figures| figures.has(**metric));
     for metric in Metric::ALL.iter().filter(is_possible).flat_map(|metric| metric.statistics()) {
@@ -121,18 +120,13 @@ fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> Vec<(Metri
         };
         let Some(mut estimate) = estimate else { continue };
         if metric == Metric::TBT
-            && let Some(speed) = estimate_of(&estimates, Metric::PER_REQUEST)
+            && let Some(speed) = estimates.get(Metric::PER_REQUEST)
         {
-            estimate.take_noise_of_inverse(speed);
+            estimate.take_noise_of_inverse(*speed);
         }
-        estimates.push((metric, estimate));
+        estimates.insert(metric, estimate);
     }
-    estimates.shrink_to_fit();
     estimates
-}
-
-fn estimate_of(estimates: &[(Metric, Estimate)], metric: Metric) -> Option<Estimate> {
-    estimates.iter().find(|(own, _)| *own == metric).map(|(_, estimate)| *estimate)
 }
 
 /// Every cell of a run, in table order.

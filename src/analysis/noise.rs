@@ -42,17 +42,18 @@ impl Estimate {
             let samples = samples.unwrap_or(1);
             return Some(Self { deviation, noise: deviation, samples, ..Self::bare(value, is_mean) });
         }
-        let values: Vec<f64> = figures.iter().map(|figure| figure.value).collect();
-        let value = stats::median(&values)?;
+        let median = |values: &mut [f64]| stats::percentile_by_sorting(values, 0.5);
+        let mut values: Vec<f64> = figures.iter().map(|figure| figure.value).collect();
+        let (value, low, high) = (median(&mut values)?, *values.first()?, *values.last()?);
         // A median of distances, so that one stray repeat does not widen it.
-        let distances: Vec<f64> = values.iter().map(|repeat| (repeat - value).abs()).collect();
-        let between = stats::median(&distances)? * TO_STANDARD_DEVIATION;
-        let within = stats::median(&figures.iter().filter_map(|figure| figure.deviation).collect::<Vec<_>>());
+        values.iter_mut().for_each(|repeat| *repeat = (*repeat - value).abs());
+        let between = median(&mut values)? * TO_STANDARD_DEVIATION;
+        let within = median(&mut figures.iter().filter_map(|figure| figure.deviation).collect::<Vec<_>>());
         let deviation = within.map_or(between, |within| within.max(between));
         Some(Self {
             value,
-            low: values.iter().copied().reduce(f64::min)?,
-            high: values.iter().copied().reduce(f64::max)?,
+            low,
+            high,
             deviation: Some(deviation),
             noise: Some(deviation),
             repeats: values.len() as u32,

@@ -12,7 +12,8 @@ Markers, each on a line of its own:
   <!-- /speedmatrix -->
 
 The path is relative to the Markdown file, and a folder gives a table of its runs.
-Options: metric=total|per-request|ttft|tbt, format=markdown|svg|html, run=SLUG, compare=NAME
+What to show: run=SLUG, compare=NAME, study=NAME, model=NAME or machine=NAME
+How: metric=ttft (or any other metric), format=markdown|svg|chart|html, compact=true
 
 Examples:
   speedmatrix embed README.md docs/speed.md

@@ -1,7 +1,6 @@
 //! What one measurement found: figures by metric and statistic, and the counts behind them.
 
-use std::collections::BTreeMap;
-
+use super::by_metric::ByMetric;
 use super::metric::{Metric, Statistic};
 use super::stats;
 use super::units::{Positive, Seconds, Tokens};
@@ -19,7 +18,7 @@ pub struct Figure {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Figures {
     /// Each value is one that its metric admits.
-    stated: BTreeMap<Metric, Figure>,
+    stated: ByMetric<Figure>,
     pub counts: Counts,
 }
 
@@ -36,7 +35,7 @@ pub struct Counts {
 
 impl Figures {
     pub fn new(counts: Counts) -> Self {
-        Self { stated: BTreeMap::new(), counts }
+        Self { stated: ByMetric::default(), counts }
     }
 
     /// Does nothing if the value is missing or cannot be true of the metric.
@@ -52,7 +51,7 @@ impl Figures {
 
     /// Adds to a figure that is already set. One sample has no deviation, whatever the tool prints.
     pub fn set_spread(&mut self, metric: Metric, deviation: Option<f64>, samples: Option<u64>) {
-        let Some(figure) = self.stated.get_mut(&metric) else { return };
+        let Some(figure) = self.stated.get_mut(metric) else { return };
         figure.deviation =
             deviation.filter(|deviation| deviation.is_finite() && *deviation >= 0.0 && samples != Some(1));
         figure.samples = samples.and_then(|samples| u32::try_from(samples).ok()).filter(|samples| *samples > 0);
@@ -88,12 +87,12 @@ impl Figures {
 
     /// With all its statistics.
     pub fn remove(&mut self, metric: Metric) {
-        self.stated.retain(|own, _| own.bare() != metric.bare());
+        self.stated = self.iter().filter(|(own, _)| own.bare() != metric.bare()).collect();
     }
 
     /// Only what was recorded under exactly this metric and statistic.
     pub fn stated(&self, metric: Metric) -> Option<Figure> {
-        self.stated.get(&metric).copied()
+        self.stated.get(metric).copied()
     }
 
     /// A bare metric is the median, or the mean where the tool gives no median.
@@ -112,10 +111,10 @@ impl Figures {
 
     /// In any statistic.
     pub fn has(&self, metric: Metric) -> bool {
-        self.stated.range(metric.bare()..=metric.at(Statistic::Max)).next().is_some()
+        self.stated.contains_any(metric)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Metric, Figure)> {
-        self.stated.iter().map(|(metric, own)| (*metric, *own))
+        self.stated.iter().map(|(metric, own)| (metric, *own))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use compact_str::{CompactString, ToCompactString, format_compact};
+use compact_str::{CompactString, format_compact};
 
 use super::units::Tokens;
 
@@ -18,10 +18,10 @@ pub fn count(value: u64) -> String {
 }
 
 fn grouped(value: u64) -> ShortText {
-    match value {
-        ..1000 => value.to_compact_string(),
-        _ => format_compact!("{},{:03}", grouped(value / 1000), value % 1000),
-    }
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(value);
+    let first = (digits.len() - 1) % 3 + 1;
+    (first..digits.len()).step_by(3).fold(digits[..first].into(), |text, at| text + "," + &digits[at..at + 3])
 }
 
 /// `1 request`, `16 requests`
@@ -38,7 +38,7 @@ fn tenths_of(value: f64, unit: &'static str) -> ShortText {
     match (value * 10.0).round() as u64 {
         _ if value >= 1e15 => format_compact!("{value:.1e}{unit}"),
         0 if value > 0.0 => format_compact!("<0.1{unit}"),
-        tenths => format_compact!("{}.{}{unit}", grouped(tenths / 10), tenths % 10),
+        tenths => grouped(tenths / 10) + "." + itoa::Buffer::new().format(tenths % 10) + unit,
     }
 }
 

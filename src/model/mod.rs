@@ -1,5 +1,6 @@
 //! What a speed test is, independent of any file format or output.
 
+mod by_metric;
 mod date;
 pub mod drift;
 pub mod engine;
@@ -18,6 +19,7 @@ pub mod stats;
 mod text;
 mod units;
 
+pub use by_metric::ByMetric;
 pub use date::Date;
 pub use engine::ModelName;
 pub use failure::Failure;

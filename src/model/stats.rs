@@ -2,19 +2,20 @@
 
 /// The value `share` (0 to 1) of the way through `values`, interpolated linearly.
 pub fn percentile(values: &[f64], share: f64) -> Option<f64> {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    let position = sorted.len().checked_sub(1)? as f64 * share;
-    let below = *sorted.get(position.floor() as usize)?;
-    let above = *sorted.get(position.ceil() as usize)?;
-    Some(below + (above - below) * position.fract())
+    percentile_by_sorting(&mut values.to_vec(), share)
+}
+
+/// As [`percentile`], without a copy.
+pub fn percentile_by_sorting(values: &mut [f64], share: f64) -> Option<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    let position = values.len().checked_sub(1)? as f64 * share;
+    let (place, fraction) = (position as usize, position - position as usize as f64);
+    let (below, above) = (*values.get(place)?, *values.get(place + usize::from(fraction > 0.0))?);
+    Some(if fraction > 0.0 { below + (above - below) * fraction } else { below })
 }
 
 pub fn median(values: &[f64]) -> Option<f64> {
-    match values {
-        [only] => Some(*only),
-        _ => percentile(values, 0.5),
-    }
+    percentile(values, 0.5)
 }
 
 pub fn mean(values: &[f64]) -> Option<f64> {

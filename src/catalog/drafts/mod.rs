@@ -4,7 +4,7 @@
 
 mod figures;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, hash_map};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -44,17 +44,20 @@ impl Catalog {
     /// To be called before runs are read for publishing. It makes the drafts of the whole results folder count, even
     /// if this catalog is only a part of it. Nothing may be published while it returns a problem.
     pub fn mind_all_drafts(&self, known: &mut DraftsByFolder) -> anyhow::Result<&[Problem]> {
+        let drafts = match known.0.entry(self.absolute_root.clone()) {
+            hash_map::Entry::Occupied(known) => known.into_mut(),
+            hash_map::Entry::Vacant(unknown) => unknown.insert(self.drafts_of_results_folder()?),
+        };
+        Ok(&self.found.drafts.get_or_init(|| drafts.clone()).orphans)
+    }
+
+    fn drafts_of_results_folder(&self) -> anyhow::Result<Arc<Drafts>> {
         let place = Place::of(&self.root)?;
         let whole = place.results_folder();
-        if self.found.top.as_ref() != Some(&whole) {
-            let drafts = match known.0.get(&whole) {
-                Some(drafts) => drafts.clone(),
-                None => Self::open(&place.shown(&whole))?.drafts().clone(),
-            };
-            known.0.insert(whole, drafts.clone());
-            self.found.drafts.get_or_init(|| drafts);
+        match self.found.top.as_ref() == Some(&whole) {
+            true => Ok(self.drafts().clone()),
+            false => Ok(Self::open(&place.shown(&whole))?.drafts().clone()),
         }
-        Ok(&self.drafts().orphans)
     }
 }
 

@@ -14,7 +14,7 @@ const TABLES: [(&str, &str); 9] = [
     ("names", ""),
     ("read", ""),
     ("capacity", "min_tok_s max_ttft_ms statistic"),
-    ("site", "title description base_url stylesheet auto_studies"),
+    ("site", "title description base_url stylesheet auto_studies show"),
     ("compare", "name runs"),
     ("study", "name rows columns tabs where metric base pick show chart against capacity notes"),
     ("check", "require"),

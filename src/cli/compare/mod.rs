@@ -22,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The run to compare against: a result file, the folder of one sweep, or PATH:RUN for one of several
+    /// The run to compare against: a result file, the folder of one run's files, or PATH:RUN for one of several
     base: PathBuf,
     /// The run to judge
     new: PathBuf,

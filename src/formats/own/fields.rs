@@ -1,7 +1,8 @@
 //! The names in a file, for reading and writing alike.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use crate::model::{Group, Metric};
 

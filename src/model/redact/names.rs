@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-/// Every secret's name holds one of these. Together with the rules' own cues they must stay under 64, and each three
-/// letters long or more, or the search for them is several times slower.
+/// Every secret's name holds one of these. With a cue of under three letters, the search is several times slower.
 #[rustfmt::skip]
 pub const CUES: &[&str] = &[
     "key", "Key", "KEY", "oken", "OKEN", "ecret", "ECRET", "pass", "Pass", "PASS", "pwd", "Pwd", "PWD", "pat",

@@ -1,6 +1,6 @@
 //! Applies a table of rules to a text, in time that grows only with its length.
 //!
-//! One fast search finds the cues, and the patterns run only there. They see a bounded stretch around the cue, and a
+//! A fast search finds the cues, and the patterns run only there. They see a bounded stretch around the cue, and a
 //! value, which may be of any length, is read once.
 
 use std::ops::Range;
@@ -18,9 +18,9 @@ const REACH: usize = 600;
 
 pub struct Scanner {
     rules: Vec<Compiled>,
-    cues: AhoCorasick,
-    /// By the number of a cue: its text, or `None` for a piece of a secret's name.
-    literals: Vec<Option<&'static str>>,
+    literals: AhoCorasick,
+    /// For the pieces of secrets' names. One search for more than 64 cues is several times slower than two.
+    names: Option<AhoCorasick>,
 }
 
 struct Compiled {
@@ -43,22 +43,22 @@ impl Scanner {
     #[expect(clippy::expect_used, reason = "the cues are constants")]
     pub fn new(rules: &'static [Rule]) -> Self {
         let has_names = rules.iter().any(|rule| rule.cue.literals().is_empty());
-        let mut literals: Vec<_> = rules.iter().flat_map(|rule| rule.cue.literals()).copied().map(Some).collect();
+        let mut literals: Vec<&str> = rules.iter().flat_map(|rule| rule.cue.literals()).copied().collect();
         literals.sort_unstable();
         literals.dedup();
-        let pieces = names::CUES.iter().copied().filter(|_| has_names);
-        let cues: Vec<&str> = literals.iter().flatten().copied().chain(pieces).collect();
-        literals.resize(cues.len(), None);
-        let cues = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(cues).expect("valid cues");
-        Self { rules: rules.iter().map(Compiled::new).collect(), cues, literals }
+        let search =
+            |cues| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(cues).expect("valid cues");
+        let (literals, names) = (search(&literals[..]), has_names.then(|| search(names::CUES)));
+        Self { rules: rules.iter().map(Compiled::new).collect(), literals, names }
     }
 
-    /// The stretches to hide, which may overlap.
+    /// The stretches to hide, in no order. They may overlap.
     pub fn find<'a>(&'a self, text: &'a str, style: Style) -> impl Iterator<Item = Range<usize>> + 'a {
         // For each kind of cue, where the last value ended. All names are one kind.
         let mut read_to = std::collections::BTreeMap::new();
-        self.cues.find_iter(text).flat_map(move |hit| {
-            let literal = self.literals[hit.pattern()];
+        let literals = self.literals.find_iter(text).map(|hit| (hit, Some(hit.pattern())));
+        let names = self.names.iter().flat_map(move |names| names.find_iter(text)).map(|hit| (hit, None));
+        literals.chain(names).flat_map(move |(hit, literal)| {
             let mut spans = Vec::new();
             if read_to.get(&literal).is_none_or(|end| *end <= hit.start())
                 && let Some(place) = Place::at(text, hit.range(), literal.is_none(), style)

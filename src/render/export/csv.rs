@@ -3,8 +3,6 @@
 use std::sync::LazyLock;
 
 use super::comparison_json::{self, COLUMNS};
-use compact_str::format_compact;
-
 use crate::analysis::{Economy, Position};
 use crate::model::{Measurement, Metric, Text};
 use crate::render::Subject;
@@ -54,19 +52,19 @@ fn measurement_row(
         table.number(value(metric));
     }
     table.number(figures.and_then(|figures| Some(figures.counts.avg_active?.get())));
-    table.number(completed);
-    table.number(output_tokens.map(|tokens| tokens.0));
+    table.count(completed);
+    table.count(output_tokens.map(|tokens| tokens.0));
     table.number(figures.and_then(|figures| Some(figures.counts.measured?.get())));
     table.number(measurement.load.rate().map(|rate| rate.get()));
-    table.number(figures.and_then(|figures| figures.counts.failed));
-    table.number(figures.and_then(|figures| Some(figures.counts.prompt_tokens?.0)));
+    table.count(figures.and_then(|figures| figures.counts.failed));
+    table.count(figures.and_then(|figures| Some(figures.counts.prompt_tokens?.0)));
     table.number(value(Metric::PER_GPU));
     table.number(value(Metric::COST));
     table.text(&means.map(|metric| metric.key()).collect::<Vec<_>>().join(" "));
     table.text(outcome.reason().map_or("", Text::as_str));
     table.text(&remarks.collect::<Vec<_>>().join(" | "));
     table.number(total.and_then(|total| total.deviation));
-    table.number(total.and_then(|total| total.samples));
+    table.count(total.and_then(|total| total.samples));
     ADDED_METRICS.iter().for_each(|metric| table.number(value(*metric)));
     table.end_row()
 }
@@ -112,14 +110,24 @@ impl Table {
         if text.starts_with(['=', '+', '-', '@']) { self.field(&format!("'{text}")) } else { self.field(text) }
     }
 
-    fn number(&mut self, number: Option<impl std::fmt::Display>) {
-        self.field(&number.map(|number| format_compact!("{number}")).unwrap_or_default());
+    /// Without an exponent, which not every reader of CSV takes.
+    fn number(&mut self, number: Option<f64>) {
+        let Some(number) = number else { return self.field("") };
+        match zmij::Buffer::new().format(number) {
+            text if text.contains('e') => self.field(&number.to_string()),
+            text => self.field(text.strip_suffix(".0").unwrap_or(text)),
+        }
+    }
+
+    fn count(&mut self, count: Option<impl itoa::Integer>) {
+        let mut buffer = itoa::Buffer::new();
+        self.field(count.map_or("", |count| buffer.format(count)));
     }
 
     fn place(&mut self, at: Position) {
         self.field(at.phase.key());
-        self.number(at.context.map(|tokens| tokens.0));
-        self.number(at.load.at_once());
+        self.count(at.context.map(|tokens| tokens.0));
+        self.count(at.load.at_once());
     }
 
     fn end_row(&mut self) -> csv::Result<()> {

@@ -152,9 +152,9 @@ struct StatusRecord {
 struct Measured {
     value: f64,
     miss: String,
-    /// The figure as it is rounded there, and what to say instead if that would meet the target.
-    rounded: f64,
-    narrow: String,
+    /// Where rounding flatters it: the rounded figure, and what to say instead if that would meet the target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    narrow: Option<(f64, String)>,
 }
 
 fn answer(cell: &Cell) -> String {
@@ -198,10 +198,8 @@ impl Explainer {
 
     fn obstacle(&self, cell: &Cell, obstacle: Obstacle, targets: Targets) -> String {
         let miss = |metric: Metric, would_meet: &dyn Fn(f64) -> bool| {
-            let figure = self.measured(cell, metric);
-            figure
-                .map(|figure| if would_meet(figure.rounded) { figure.narrow } else { figure.miss })
-                .unwrap_or_default()
+            let Some(Measured { miss, narrow, .. }) = self.measured(cell, metric) else { return String::new() };
+            narrow.filter(|(rounded, _)| would_meet(*rounded)).map_or(miss, |(_, phrase)| phrase)
         };
         match obstacle {
             Obstacle::TooSlow => miss(Metric::PER_REQUEST, &|speed| Some(speed) >= targets.min_tok_s),
@@ -215,20 +213,23 @@ impl Explainer {
     /// The speed per request, or a TTFT.
     fn measured(&self, cell: &Cell, metric: Metric) -> Option<Measured> {
         let (value, phase, is_speed) = (cell.value(metric)?, self.phase(cell), metric == Metric::PER_REQUEST);
-        let (rounded, exact) = match value {
-            _ if is_speed => ((value * 10.0).round() / 10.0, human::plain((value * 100.0).floor() / 100.0)),
-            ..9_999.5 => (value.round(), human::tenths((value * 10.0).ceil() / 10.0).into()),
-            _ => ((value / 100.0).round() * 100.0, human::count(value.ceil() as u64)),
+        let rounded = match value {
+            _ if is_speed => (value * 10.0).round() / 10.0,
+            ..9_999.5 => value.round(),
+            _ => (value / 100.0).round() * 100.0,
         };
-        let [miss, narrow] =
-            [metric.show_with_unit(value).into(), format!("{exact} {}", metric.unit())].map(|figure| {
-                if is_speed {
-                    format!("is too slow ({figure} each{phase})")
-                } else {
-                    format!("misses {} ({figure}{phase})", metric.name())
-                }
-            });
-        Some(Measured { value, miss, rounded, narrow })
+        let exact = || match value {
+            _ if is_speed => human::plain((value * 100.0).floor() / 100.0),
+            ..9_999.5 => human::tenths((value * 10.0).ceil() / 10.0).into(),
+            _ => human::count(value.ceil() as u64),
+        };
+        let phrase = |figure: &str| match is_speed {
+            true => ["is too slow (", figure, " each", phase, ")"].concat(),
+            false => ["misses ", metric.name(), " (", figure, phase, ")"].concat(),
+        };
+        let flatters = if is_speed { rounded > value } else { rounded < value };
+        let narrow = flatters.then(|| (rounded, phrase(&(exact() + " " + metric.unit()))));
+        Some(Measured { value, miss: phrase(&metric.show_with_unit(value)), narrow })
     }
 
     fn phase(&self, cell: &Cell) -> &'static str {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::browser_data::{self, Shard};
 use super::run_index::{self, IndexedRun};
+use crate::analysis::apart::shortened;
 use crate::analysis::{Cell, Headline};
 use crate::model::{Metric, Phase, Text, human, key};
 use crate::render::markdown::Html;
@@ -17,6 +18,9 @@ const FIRST_ROWS: usize = 100;
 
 /// So few runs are taken in at a glance, and need no search, filters or ranking.
 const FEW_RUNS: usize = 3;
+
+/// A development version can fill three lines. It starts with its release, and ends in its commit or date.
+const LONGEST_VERSION: usize = 21;
 
 #[derive(Template)]
 #[template(path = "parts/run-list.html")]
@@ -105,20 +109,10 @@ impl<'a> Row<'a> {
             apart: model.into_iter().chain(label).collect::<Vec<_>>().join(" · "),
             hardware: subject.hardware(),
             engine: engine.map(Text::as_str).collect::<Vec<_>>().join(" · "),
-            version: setup.text(key::ENGINE_VERSION).map(|version| without_its_middle(version)),
+            version: setup.text(key::ENGINE_VERSION).map(|version| shortened(version, LONGEST_VERSION)),
             date,
             tool: setup.text(key::TOOL),
             figures: cells.map(figure),
         }
     }
-}
-
-/// A development version can fill three lines. It starts with its release, and ends in its commit or date.
-fn without_its_middle(version: &str) -> String {
-    const KEPT_AT_EACH_END: usize = 10;
-    let letters: Vec<char> = version.chars().collect();
-    if letters.len() <= 2 * KEPT_AT_EACH_END + 1 {
-        return version.into();
-    }
-    letters[..KEPT_AT_EACH_END].iter().chain(&['…']).chain(&letters[letters.len() - KEPT_AT_EACH_END..]).collect()
 }

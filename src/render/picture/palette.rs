@@ -33,15 +33,17 @@ impl Paint {
 /// Its class in SVG.
 impl std::fmt::Display for Paint {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Card => out.write_str("paper"),
-            Self::Rule => out.write_str("rule"),
-            Self::Ink => out.write_str("ink"),
-            Self::Soft => out.write_str("soft"),
-            Self::Tile(tone) => write!(out, "in-{}", tone.class()),
-            Self::On(tone) => write!(out, "on-{}", tone.class()),
-            Self::Series(number) => write!(out, "s{number}"),
-        }
+        let mut digits = itoa::Buffer::new();
+        let [kind, which] = match self {
+            Self::Card => ["paper", ""],
+            Self::Rule => ["rule", ""],
+            Self::Ink => ["ink", ""],
+            Self::Soft => ["soft", ""],
+            Self::Tile(tone) => ["in-", tone.class()],
+            Self::On(tone) => ["on-", tone.class()],
+            Self::Series(number) => ["s", digits.format(*number)],
+        };
+        out.write_str(kind).and_then(|()| out.write_str(which))
     }
 }
 
