@@ -42,7 +42,8 @@ pub enum Pace {
 }
 
 impl Cell {
-    pub(super) fn of(at: Position, repeats: &[&Measurement], economy: Economy) -> Option<Self> {
+    /// With figures for the `wanted` metrics, which are in the order of their table.
+    pub(super) fn of(at: Position, repeats: &[&Measurement], economy: Economy, wanted: &[Metric]) -> Option<Self> {
         let status = repeats.iter().map(|repeat| repeat.outcome.status()).min()?;
         let kept = || repeats.iter().map(|repeat| &repeat.outcome).filter(|outcome| outcome.status() == status);
         let figures: Vec<_> = kept().filter_map(|outcome| outcome.figures()).collect();
@@ -52,7 +53,7 @@ impl Cell {
             left_out: (repeats.len() - kept().count()) as u32,
             counts: figures.first().map(|figures| figures.counts).unwrap_or_default(),
             pace: Pace::KeptUp,
-            estimates: estimates(at.phase, &figures, economy),
+            estimates: estimates(at.phase, &figures, economy, wanted),
         };
         Some(Self { pace: cell.pace_under(economy.request_cap), ..cell })
     }
@@ -104,11 +105,11 @@ impl Cell {
     }
 }
 
-fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> ByMetric<Estimate> {
+fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy, wanted: &[Metric]) -> ByMetric<Estimate> {
     let mut estimates = ByMetric::default();
     let mut found = Vec::new();
     let is_possible = |metric: &&Metric| metric.is_derived() || repeats.iter().any(|figures| figures.has(**metric));
-    for metric in Metric::ALL.iter().filter(is_possible).flat_map(|metric| metric.statistics()) {
+    for metric in wanted.iter().filter(is_possible).copied() {
         found.clear();
         found.extend(repeats.iter().filter_map(|figures| economy.figure(phase, figures, metric)));
         let estimate = match metric.statistic {
@@ -138,11 +139,12 @@ pub struct Grid {
 impl Grid {
     pub fn of(run: &Run) -> Self {
         let economy = Economy::of(&run.setup);
+        let metrics = Vec::from_iter(Metric::every());
         let mut sorted: Vec<&Measurement> = run.measurements.iter().collect();
         sorted.sort_by_key(|measurement| measurement.position());
         let mut cells: Vec<Cell> = sorted
             .chunk_by(|a, b| a.position() == b.position())
-            .filter_map(|repeats| Cell::of(Position::of(repeats[0]), repeats, economy))
+            .filter_map(|repeats| Cell::of(Position::of(repeats[0]), repeats, economy, &metrics))
             .collect();
         cells.shrink_to_fit();
         Self { cells }

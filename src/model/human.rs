@@ -35,10 +35,11 @@ pub fn tenths(value: f64) -> ShortText {
 }
 
 fn tenths_of(value: f64, unit: &'static str) -> ShortText {
+    const TENTHS: [&str; 10] = [".0", ".1", ".2", ".3", ".4", ".5", ".6", ".7", ".8", ".9"];
     match (value * 10.0).round() as u64 {
         _ if value >= 1e15 => format_compact!("{value:.1e}{unit}"),
         0 if value > 0.0 => format_compact!("<0.1{unit}"),
-        tenths => grouped(tenths / 10) + "." + itoa::Buffer::new().format(tenths % 10) + unit,
+        tenths => grouped(tenths / 10) + TENTHS[(tenths % 10) as usize] + unit,
     }
 }
 

@@ -17,6 +17,7 @@ mod subject;
 use anyhow::bail;
 
 pub use export::csv::runs as csv;
+pub use names::among_all as labels_among_all;
 pub use picture::{Card, badge, badge_labels};
 pub use sheet::comparison::{compare, gate_report};
 pub use subject::Subject;

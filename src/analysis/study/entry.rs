@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::measure::Measure;
 use super::select::Observation;
 use super::space::Space;
 use crate::analysis::apart::{Axis, Level};
@@ -22,6 +23,7 @@ pub struct Entry<'a> {
     pub at: Position,
     /// The context that this run really had.
     pub length: Option<Tokens>,
+    /// Of repeats, it has only the [`needed_metrics`].
     pub cell: Cow<'a, Cell>,
     pub capacity: Option<Reach>,
 }
@@ -40,7 +42,7 @@ pub struct Reach {
 
 impl<'a> Entry<'a> {
     /// From all that one setup measured at one position, which is not empty. The newest repeats count.
-    pub fn of(space: &Space, setup: usize, all: &[Observation<'a>]) -> Self {
+    pub fn of(space: &Space, setup: usize, all: &[Observation<'a>], wanted: &[Metric]) -> Self {
         let source = |seen: &Observation| &space.sources[seen.run];
         let recency =
             |seen: &&Observation| (seen.cell.status != Status::NotRun, source(seen).run.date, source(seen).slug);
@@ -49,7 +51,7 @@ impl<'a> Entry<'a> {
             all.iter().partition(|seen| source(seen).sitting == sitting);
         let [runs, earlier] = [&repeats, &earlier].map(|all| all.iter().map(|seen| seen.run).collect());
         let first = repeats[0];
-        let own = (repeats.len() > 1).then(|| folded(space, &repeats)).flatten();
+        let own = (repeats.len() > 1).then(|| folded(space, &repeats, wanted)).flatten();
         let cell = own.map_or(Cow::Borrowed(first.cell), Cow::Owned);
         // The bits of positive numbers sort as the numbers do.
         let gap = |seen: &&Observation| {
@@ -101,13 +103,25 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// What a study shows, and what every study needs for its charts and for a cell's pace. Folding all the others too
+/// would be most of a study's work.
+pub fn needed_metrics(measures: &[Measure]) -> Vec<Metric> {
+    const ALWAYS: [Metric; 5] =
+        [Metric::TOTAL, Metric::PER_REQUEST, Metric::LATENCY, Metric::COMBINED, Metric::REQUESTS];
+    let is_shown = |metric: &Metric| {
+        measures.contains(&Measure::Metric(*metric))
+            || (metric.bare() == Metric::TTFT && measures.contains(&Measure::Capacity))
+    };
+    Metric::every().filter(|metric| ALWAYS.contains(metric) || is_shown(metric)).collect()
+}
+
 /// The cell that the measurements would make if one run held them all.
-fn folded(space: &Space, repeats: &[Observation]) -> Option<Cell> {
+fn folded(space: &Space, repeats: &[Observation], wanted: &[Metric]) -> Option<Cell> {
     let measurements = repeats.iter().flat_map(|seen| {
         space.sources[seen.run].run.measurements.iter().filter(|own| Position::of(own) == seen.cell.at)
     });
     let first = repeats[0];
-    Cell::of(first.at, &measurements.collect::<Vec<_>>(), Economy::of(&space.sources[first.run].run.setup))
+    Cell::of(first.at, &measurements.collect::<Vec<_>>(), Economy::of(&space.sources[first.run].run.setup), wanted)
 }
 
 /// Gives each entry the reach of its setup at its phase and context.

@@ -6,7 +6,7 @@ use super::contest::{self, Verdicts};
 use super::entry::{self, Entry};
 use super::measure::{self, Measure};
 use super::plan::{Plan, ValueList};
-use super::select::{self, select};
+use super::select::{self, Observation, select};
 use super::space::{Source, Space};
 use super::table::{self, Axes, Layout, Slot, Table};
 use super::{join, setups};
@@ -48,14 +48,14 @@ impl<'a> Study<'a> {
         let first = selection.observations.first().ok_or("no run has a measurement")?;
         let targets = measure::targets(&plan.capacity, space.sources[first.run].targets)?;
 
-        let mut entries = setups::entries(&space, &selection.observations, &axes.all());
+        let mut entries = setups::entries(&space, &selection.observations, &axes.all(), &measures);
         if measures.contains(&Measure::Capacity) {
             entry::add_capacity(&mut entries, targets);
         }
         if measures == [Measure::Capacity] && !axes.all().contains(&LOAD) {
             entry::without_loads(&mut entries);
         }
-        refuse_empty(&measures, &entries)?;
+        refuse_empty(&measures, &entries, &selection.observations)?;
         if plan.pick.is_none() {
             refuse_size(entries.len() * measures.len(), most_cells)?;
         }
@@ -172,7 +172,7 @@ fn base(space: &Space, plan: &Plan, axes: &Axes, entries: &[Entry]) -> Result<BT
     plan.base.iter().map(level).collect()
 }
 
-fn refuse_empty(measures: &[Measure], entries: &[Entry]) -> Result<(), String> {
+fn refuse_empty(measures: &[Measure], entries: &[Entry], observations: &[Observation]) -> Result<(), String> {
     if entries.is_empty() {
         return Err(
             "capacity needs cells with a number of requests at once or an arrival rate, and these have neither".into(),
@@ -183,7 +183,7 @@ fn refuse_empty(measures: &[Measure], entries: &[Entry]) -> Result<(), String> {
     if measures.iter().any(has) {
         return Ok(());
     }
-    let there: BTreeSet<Metric> = entries.iter().flat_map(|entry| entry.cell.metrics()).collect();
+    let there: BTreeSet<Metric> = observations.iter().flat_map(|seen| seen.cell.metrics()).collect();
     if there.is_empty() {
         // Every cell failed or was skipped, which is worth a table of its own.
         return Ok(());

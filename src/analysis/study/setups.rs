@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
-use super::entry::Entry;
+use super::entry::{Entry, needed_metrics};
+use super::measure::Measure;
 use super::select::{Observation, select};
 use super::space::Space;
 use crate::analysis::apart::{Axis, LOAD, Level, PHASE, SOURCE, Values, level_in, split, variations};
@@ -68,11 +69,17 @@ impl<'a> Classes<'a> {
 /// The entries of each setup, by position.
 pub fn setups<'a>(space: &Space<'a>) -> Vec<Vec<Entry<'a>>> {
     let Ok(selection) = select(space, &BTreeMap::new(), &[PHASE]) else { return Vec::new() };
-    entries(space, &selection.observations, &[]).chunk_by(|a, b| a.setup == b.setup).map(<[_]>::to_vec).collect()
+    entries(space, &selection.observations, &[], &[]).chunk_by(|a, b| a.setup == b.setup).map(<[_]>::to_vec).collect()
 }
 
 /// An entry for each cell of each setup, in the order of the setups and then of their positions.
-pub fn entries<'a>(space: &Space, observations: &[Observation<'a>], axes: &[Axis]) -> Vec<Entry<'a>> {
+pub fn entries<'a>(
+    space: &Space,
+    observations: &[Observation<'a>],
+    axes: &[Axis],
+    measures: &[Measure],
+) -> Vec<Entry<'a>> {
+    let wanted = needed_metrics(measures);
     let classes = Classes::of(space, observations, axes);
     let apart: Vec<Axis> = axes.iter().copied().filter(|axis| *axis > LOAD).chain([SOURCE]).collect();
     let mut groups = BTreeMap::<(Vec<Level>, Option<usize>), Vec<usize>>::new();
@@ -86,7 +93,7 @@ pub fn entries<'a>(space: &Space, observations: &[Observation<'a>], axes: &[Axis
     for (setup, members) in setups.iter().enumerate() {
         let start = entries.len();
         let cells = members.iter().flat_map(|class| classes.cells[*class].chunk_by(|a, b| a.at == b.at));
-        entries.extend(cells.map(|same| Entry::of(space, setup, same)));
+        entries.extend(cells.map(|same| Entry::of(space, setup, same, &wanted)));
         entries[start..].sort_by_key(|entry| entry.at);
     }
     entries

@@ -116,6 +116,23 @@ pub fn logins(text: &str, doubt: Doubt) -> Vec<Range<usize>> {
     logins
 }
 
+/// The list after `-H` or `--host` in an MPI command, such as `gpu1:2,gpu2:2`.
+pub fn mpi_hosts(text: &str) -> Vec<Range<usize>> {
+    let (mut lists, mut is_mpi, mut before) = (Vec::new(), false, "");
+    for range in runs(text, |byte| is_name_byte(byte) || b":,".contains(&byte)) {
+        let word = &text[range.clone()];
+        if is_mpi && ["-H", "-host", "--host", "-hosts"].contains(&before) {
+            let tells = |part: &str| {
+                !["host", "localhost", "127.0.0.1", "0.0.0.0"].contains(&part) && part.parse::<u32>().is_err()
+            };
+            lists.extend(word.split([':', ',']).any(tells).then_some(range));
+        }
+        is_mpi |= ["mpirun", "mpiexec"].contains(&word);
+        before = word;
+    }
+    lists
+}
+
 pub fn mail_addresses(text: &str) -> Vec<Range<usize>> {
     let is_address = |word: &Range<usize>| {
         text[word.clone()].rsplit_once('@').is_some_and(|(account, host)| {

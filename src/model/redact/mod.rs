@@ -36,7 +36,7 @@ pub fn redact(text: String, style: Style) -> String {
 }
 
 pub fn hide_addresses(text: &str, doubt: Doubt) -> String {
-    let text = replace(text.into(), hosts::logins(text, doubt), "<host>");
+    let text = replace(text.into(), [hosts::logins(text, doubt), hosts::mpi_hosts(text)].concat(), "<host>");
     let mail = if doubt == Doubt::Keep { Vec::new() } else { hosts::mail_addresses(&text) };
     let text = replace(text, mail, "<email>");
     let hosts = hosts::hosts(&text, doubt);

@@ -345,6 +345,7 @@ fn hosts_go_and_file_names_stay() {
         ("getaddrinfo ENOTFOUND gpu17.example.com", "getaddrinfo ENOTFOUND <host>"),
         ("Could not resolve host: gpu17, nor gpu17.example.org.", "Could not resolve host: <host>, nor <host>."),
         ("MASTER_ADDR=node7 proxy:443 a.example.rs:8000", "MASTER_ADDR=<host> <host>:443 <host>:8000"),
+        ("mpirun -np 4 -H gpu1:2,gpu2:2 serve", "mpirun -np 4 -H <host> serve"),
         ("ask ann.lee+gpu@example.org, or ssh ann@10.1.2.3", "ask <email>, or ssh <host>"),
         ("https://<redacted>@box/x peer:fd00::12: refused", "https://<redacted>@<host>/x peer:<host>: refused"),
     ] {
@@ -355,6 +356,7 @@ fn hosts_go_and_file_names_stay() {
         "File foo.py:1234, /src/ggml-cuda.cu:77 and src/a.test.js:1234 in std::bad_alloc",
         "python -m sglang.launch_server -m qwen2.5-7b.Q4_K_M.gguf ~/.local/bin/x vllm-0.11.dev",
         "docker run --ipc=host nvcr.io/nvidia/vllm:25.09-py3 image@sha256:abc qwen3:8b hf://org/m@main",
+        "curl -H Accept:json localhost; mpirun -H localhost:2 serve --host 0.0.0.0",
         "git clone https://github.com/a/b git@github.com:a/b http://localhost:8000 [::1]",
     ] {
         assert_eq!(hide_addresses(text), text);

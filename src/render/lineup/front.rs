@@ -5,7 +5,7 @@ use askama::Template;
 use super::page::{self, Beside, Files};
 use super::report::Report;
 use crate::render::markdown::Html;
-use crate::render::pages::{self, Frame, Shard, Site, assets, finish};
+use crate::render::pages::{Frame, Site, assets, finish};
 use crate::render::study::{Summaries, Summary};
 
 /// So few runs are taken in at a glance, and need no table of models.
@@ -28,7 +28,7 @@ pub fn front_page(
     site: &Site,
     (report, beside, files): (&Report, &Beside, Option<&str>),
     studies: &Summaries,
-    shards: &[Shard],
+    list: Html,
 ) -> anyhow::Result<String> {
     let is_small = beside.runs.len() <= FEW_RUNS;
     let shown = &studies.studies[..if is_small && studies.first_leads { studies.studies.len() } else { studies.asked }];
@@ -42,6 +42,6 @@ pub fn front_page(
         lead,
         report: has_report.then(|| page::body(report, beside, "", files, is_small)).transpose()?,
         studies: shown,
-        list: pages::run_list(beside.runs, shards)?,
+        list,
     })
 }

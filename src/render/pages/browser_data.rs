@@ -153,13 +153,16 @@ fn write_record(subject: &Subject, label: &[String], json: &mut Vec<u8>) -> serd
 }
 
 /// From runs in slug order. Each script goes to `save` as soon as it is made, so they are never all in memory.
-pub fn shards(runs: &[&Subject], save: impl Fn(Asset) -> anyhow::Result<()> + Sync) -> anyhow::Result<Vec<Shard>> {
-    let all_labels = names::among_all(runs);
+pub fn shards(
+    runs: &[&Subject],
+    labels: &[Vec<String>],
+    save: impl Fn(Asset) -> anyhow::Result<()> + Sync,
+) -> anyhow::Result<Vec<Shard>> {
     let shard = |(index, runs): (usize, &[&Subject])| {
         let mut script = Vec::with_capacity(runs.iter().map(|subject| 2048 + 384 * subject.grid.cells.len()).sum());
         for (place, subject) in runs.iter().enumerate() {
             script.extend(if place == 0 { "addRuns([\n" } else { ",\n" }.as_bytes());
-            write_record(subject, &all_labels[index * RUNS_IN_A_SHARD + place], &mut script)?;
+            write_record(subject, &labels[index * RUNS_IN_A_SHARD + place], &mut script)?;
         }
         script.extend(b"\n]);\n");
         let asset = Asset::new(format!("compare/runs-{index}.js"), String::from_utf8(script)?);

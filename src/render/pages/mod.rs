@@ -27,11 +27,11 @@ pub use feeds::{feed, sitemap};
 pub use history::{Histories, histories};
 pub use method::method;
 pub use run::{Beside, run};
-pub(super) use run_list::run_list;
+pub use run_list::run_list;
 pub use share::marker_path;
 
-pub use super::markdown::Illustration;
-use super::markdown::{self, Html};
+use super::markdown;
+pub use super::markdown::{Html, Illustration};
 use super::sheet::Sheet;
 use crate::model::Text;
 use assets::Asset;

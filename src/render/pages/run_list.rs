@@ -10,8 +10,8 @@ use super::run_index::{self, IndexedRun};
 use crate::analysis::apart::shortened;
 use crate::analysis::{Cell, Headline};
 use crate::model::{Metric, Phase, Text, human, key};
+use crate::render::Subject;
 use crate::render::markdown::Html;
-use crate::render::{Subject, names};
 
 /// Laying out more rows than this is slow. The rest stand in a `<noscript>`, from which the script takes them.
 const FIRST_ROWS: usize = 100;
@@ -57,11 +57,11 @@ struct Figure {
 }
 
 /// The newest run comes first. It is for the top of the site, and needs `assets::INDEX_SCRIPT`.
-pub fn run_list(runs: &[&Subject], shards: &[Shard]) -> anyhow::Result<Html> {
-    let mut runs = runs.to_vec();
-    runs.sort_by_key(|subject| Reverse(subject.run.date));
-    let labels = names::among_all(&runs);
-    let row = |(subject, label): (&&Subject, &Vec<String>)| Row::of(subject, label).render().map(Html);
+pub fn run_list(runs: &[&Subject], labels: &[Vec<String>], shards: &[Shard]) -> anyhow::Result<Html> {
+    let mut labelled = Vec::from_iter(runs.iter().copied().zip(labels));
+    labelled.sort_by_key(|(subject, _)| Reverse(subject.run.date));
+    let (runs, labels): (Vec<_>, Vec<_>) = labelled.into_iter().unzip();
+    let row = |(subject, label): (&&Subject, &&Vec<String>)| Row::of(subject, label).render().map(Html);
     let rows = runs.par_iter().zip(&labels).map(row).collect::<askama::Result<Vec<Html>>>()?;
     let keys: Vec<_> = runs.par_iter().zip(&labels).map(|(subject, label)| IndexedRun::of(subject, label)).collect();
     let mut methods = keys.iter().filter(|keys| keys.phase.is_some()).map(|keys| (keys.tool, keys.phase));

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
+use rayon::prelude::*;
 
 use crate::analysis::{self, Cell, Headline};
 use crate::model::{Load, Metric, Phase, Run, key};
@@ -69,12 +70,11 @@ fn phase_and_load(subject: &Subject, cell: &Cell) -> String {
 pub fn badge_labels(subjects: &[&Subject]) -> Vec<String> {
     let mut by_model = BTreeMap::<&str, Vec<usize>>::new();
     subjects.iter().enumerate().for_each(|(place, subject)| by_model.entry(base(subject)).or_default().push(place));
-    let mut labels = vec![String::new(); subjects.len()];
-    for places in by_model.values() {
+    let labelled = by_model.into_par_iter().flat_map_iter(|(_, places)| {
         let runs: Vec<&Run> = places.iter().map(|place| &subjects[*place].run).collect();
-        places.iter().zip(analysis::labels(&runs)).for_each(|(place, label)| labels[*place] = label.setup());
-    }
-    labels
+        places.into_iter().zip(analysis::labels(&runs)).map(|(place, label)| (place, label.setup()))
+    });
+    labelled.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 fn base(subject: &Subject) -> &str {

@@ -9,7 +9,7 @@ use crate::analysis::study::Source;
 use crate::catalog::Catalog;
 use crate::render::Subject;
 use crate::render::lineup::{self, Beside, Card, Report, Topic};
-use crate::render::pages::{Histories, Shard, Site};
+use crate::render::pages::{Histories, Html, Site};
 use crate::render::study::{SiteStudies, SiteStudy, Summaries};
 use crate::site::output::{File, Output};
 
@@ -26,12 +26,7 @@ pub struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     /// Returns the folders for the sitemap, and the front page, which is written last.
-    pub fn write(
-        &self,
-        studies: &Summaries,
-        shards: &[Shard],
-        output: &Output,
-    ) -> anyhow::Result<(Vec<String>, String)> {
+    pub fn write(&self, studies: &Summaries, run_list: Html, output: &Output) -> anyhow::Result<(Vec<String>, String)> {
         let (site, settings) = (self.site, &self.catalog.site);
         let setups = contenders(self.sources);
         let all: Vec<&Contender> = setups.iter().collect();
@@ -62,7 +57,7 @@ impl<'a> Inputs<'a> {
             [(folder, only, _)] => (only, &beside, Some(folder.as_str())),
             _ => (&glance, &beside, glance_folder.as_deref()),
         };
-        Ok((folders, lineup::front_page(site, opening, studies, shards)?))
+        Ok((folders, lineup::front_page(site, opening, studies, run_list)?))
     }
 
     /// Returns the folder, the report and the number of runs of each model or machine.

@@ -12,10 +12,10 @@ pub use run::{LeftOut, run_of_page};
 use super::output::{File, Output};
 use crate::catalog::{Catalog, Entry, Problem};
 use crate::model::Setup;
-use crate::render::Subject;
 use crate::render::pages::assets::{self, Asset};
 use crate::render::pages::{self, Site};
 use crate::render::study::StudyInputs;
+use crate::render::{self, Subject};
 
 /// A run that is read. Its page waits for the studies that it links to.
 pub struct Prepared(StudyInputs, run::Prepared);
@@ -56,7 +56,7 @@ pub fn write(
     let ((site_studies, links), histories) =
         rayon::join(|| studies::plan(catalog, &sources, problems), || compare::histories(site, &subjects, output));
     let histories = histories?;
-    let labels = crate::render::badge_labels(&subjects);
+    let labels = render::badge_labels(&subjects);
     let inputs = runs.iter().zip(&labels).map(|(run, label)| run::Inputs {
         label,
         site,
@@ -76,10 +76,12 @@ pub fn write(
     let (about_all, written) = rayon::join(
         || {
             let studies = studies::write(site, &site_studies, output)?;
-            let shards = pages::shards(&subjects, |asset| put_asset(asset, output))?;
+            let labels = render::labels_among_all(&subjects);
+            let shards = pages::shards(&subjects, &labels, |asset| put_asset(asset, output))?;
+            let run_list = pages::run_list(&subjects, &labels, &shards)?;
             let mut styles_and_scripts = assets::all().into_iter().chain(&site.stylesheet);
             styles_and_scripts.try_for_each(|asset| put_asset(asset.clone(), output))?;
-            anyhow::Ok((lineups.write(&studies, &shards, output)?, studies, shards))
+            anyhow::Ok((lineups.write(&studies, run_list, output)?, studies, shards))
         },
         || output.with_runs(|| inputs.par_iter().try_for_each(|run| run.write(output).map(|()| on_run()))),
     );
