@@ -2,7 +2,7 @@
 
 use super::economy::Economy;
 use super::noise::Estimate;
-use crate::model::{Counts, Figures, Load, Measurement, Metric, Phase, Run, Statistic, Status, Tokens};
+use crate::model::{ByMetric, Counts, Figures, Load, Measurement, Metric, Phase, Run, Statistic, Status, Tokens};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
@@ -27,8 +27,7 @@ pub struct Cell {
     /// Of the first repeat that counts.
     pub counts: Counts,
     pub pace: Pace,
-    /// In the order of the metrics.
-    estimates: Vec<(Metric, Estimate)>,
+    estimates: ByMetric<Estimate>,
 }
 
 /// What became of the requests that were to arrive at a rate.
@@ -43,7 +42,8 @@ pub enum Pace {
 }
 
 impl Cell {
-    pub(super) fn of(at: Position, repeats: &[&Measurement], economy: Economy) -> Option<Self> {
+    /// With figures for the `wanted` metrics, which are in the order of their table.
+    pub(super) fn of(at: Position, repeats: &[&Measurement], economy: Economy, wanted: &[Metric]) -> Option<Self> {
         let status = repeats.iter().map(|repeat| repeat.outcome.status()).min()?;
         let kept = || repeats.iter().map(|repeat| &repeat.outcome).filter(|outcome| outcome.status() == status);
         let figures: Vec<_> = kept().filter_map(|outcome| outcome.figures()).collect();
@@ -53,7 +53,7 @@ impl Cell {
             left_out: (repeats.len() - kept().count()) as u32,
             counts: figures.first().map(|figures| figures.counts).unwrap_or_default(),
             pace: Pace::KeptUp,
-            estimates: estimates(at.phase, &figures, economy),
+            estimates: estimates(at.phase, &figures, economy, wanted),
         };
         Some(Self { pace: cell.pace_under(economy.request_cap), ..cell })
     }
@@ -83,7 +83,7 @@ impl Cell {
 
     /// Those that it has a figure for.
     pub fn metrics(&self) -> impl Iterator<Item = Metric> {
-        self.estimates.iter().map(|(metric, _)| *metric)
+        self.estimates.iter().map(|(metric, _)| metric)
     }
 
     pub fn is_valid(&self) -> bool {
@@ -92,7 +92,7 @@ impl Cell {
 
     /// What may be shown, with a mark if the cell is not valid.
     pub fn shown(&self, metric: Metric) -> Option<Estimate> {
-        estimate_of(&self.estimates, metric)
+        self.estimates.get(metric).copied()
     }
 
     /// What may be coloured, ranked and compared.
@@ -111,11 +111,11 @@ impl Cell {
     }
 }
 
-fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> Vec<(Metric, Estimate)> {
-    let mut estimates = Vec::new();
+fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy, wanted: &[Metric]) -> ByMetric<Estimate> {
+    let mut estimates = ByMetric::default();
     let mut found = Vec::new();
     let is_possible = |metric: &&Metric| metric.is_derived() || repeats.iter().any(|figures| figures.has(**metric));
-    for metric in Metric::ALL.iter().filter(is_possible).flat_map(|metric| metric.statistics()) {
+    for metric in wanted.iter().filter(is_possible).copied() {
         found.clear();
         found.extend(repeats.iter().filter_map(|figures| economy.figure(phase, figures, metric)));
         let estimate = match metric.statistic {
@@ -127,18 +127,13 @@ fn estimates(phase: Phase, repeats: &[&Figures], economy: Economy) -> Vec<(Metri
         };
         let Some(mut estimate) = estimate else { continue };
         if metric == Metric::TBT
-            && let Some(speed) = estimate_of(&estimates, Metric::PER_REQUEST)
+            && let Some(speed) = estimates.get(Metric::PER_REQUEST)
         {
-            estimate.take_noise_of_inverse(speed);
+            estimate.take_noise_of_inverse(*speed);
         }
-        estimates.push((metric, estimate));
+        estimates.insert(metric, estimate);
     }
-    estimates.shrink_to_fit();
     estimates
-}
-
-fn estimate_of(estimates: &[(Metric, Estimate)], metric: Metric) -> Option<Estimate> {
-    estimates.iter().find(|(own, _)| *own == metric).map(|(_, estimate)| *estimate)
 }
 
 /// Every cell of a run, in table order.
@@ -150,11 +145,12 @@ pub struct Grid {
 impl Grid {
     pub fn of(run: &Run) -> Self {
         let economy = Economy::of(&run.setup);
+        let metrics = Vec::from_iter(Metric::every());
         let mut sorted: Vec<&Measurement> = run.measurements.iter().collect();
         sorted.sort_by_key(|measurement| measurement.position());
         let mut cells: Vec<Cell> = sorted
             .chunk_by(|a, b| a.position() == b.position())
-            .filter_map(|repeats| Cell::of(Position::of(repeats[0]), repeats, economy))
+            .filter_map(|repeats| Cell::of(Position::of(repeats[0]), repeats, economy, &metrics))
             .collect();
         cells.shrink_to_fit();
         Self { cells }

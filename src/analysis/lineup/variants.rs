@@ -37,8 +37,8 @@ fn source<'a>(setup: &Contender<'a>) -> Vec<&'a str> {
     let words = |key| setup.param(key).into_iter().flat_map(|it| it.value.text().split([' ', '-', '_']));
     let (workload, source) = (Vec::from_iter(words(key::WORKLOAD)), Vec::from_iter(words(key::SOURCE.0.key)));
     let is_of_workload = |at: usize| source.get(at).is_some_and(|word| workload.contains(word));
-    let is_own = |at: &usize| !is_of_workload(*at) && !(is_of_workload(at + 1) && source[*at].parse::<u8>().is_ok());
-    (0..source.len()).filter(is_own).map(|at| source[at]).collect()
+    let is_its_number = |at: usize| is_of_workload(at + 1) && source[at].parse::<u8>().is_ok();
+    (0..source.len()).filter(|at| !is_of_workload(*at) && !is_its_number(*at)).map(|at| source[at]).collect()
 }
 
 /// Setups that measured one cell with the same options differ in something else.

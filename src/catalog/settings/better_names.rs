@@ -43,9 +43,8 @@ impl BetterNames {
                     let regex = Regex::new(&format!("(?i)^{regex}$")).map_err(|_| refusal("shorter"))?;
                     own.push(((value.contains(['*', '?']), usize::MAX - value.len()), regex, lines.len()));
                 }
-                let advice =
-                    format!("matches no run's value. Put the new name on the left, and the recorded one on the right");
-                let if_unused = document.warning(&format!("{place}.{name}"), &advice);
+                let advice = "matches no run's value. Put the new name on the left, and the recorded one on the right";
+                let if_unused = document.warning(&format!("{place}.{name}"), advice);
                 lines.push(Line { name: better, is_used: AtomicBool::new(false), if_unused });
             }
             own.sort_by_key(|(rank, ..)| *rank);

@@ -7,16 +7,20 @@ use rayon::prelude::*;
 
 use super::browser_data::{self, Shard};
 use super::run_index::{self, IndexedRun};
+use crate::analysis::apart::shortened;
 use crate::analysis::{Cell, Headline};
 use crate::model::{Phase, Text, human, key};
+use crate::render::Subject;
 use crate::render::markdown::Html;
-use crate::render::{Subject, names};
 
 /// Laying out more rows than this is slow. The rest stand in a `<noscript>`, from which the script takes them.
 const FIRST_ROWS: usize = 100;
 
 /// So few runs are taken in at a glance, and need no search, filters or ranking.
 const FEW_RUNS: usize = 3;
+
+/// A development version can fill three lines. It starts with its release, and ends in its commit or date.
+const LONGEST_VERSION: usize = 21;
 
 #[derive(Template)]
 #[template(path = "parts/run-list.html")]
@@ -53,11 +57,11 @@ struct Figure {
 }
 
 /// The newest run comes first. It is for the top of the site, and needs `assets::INDEX_SCRIPT`.
-pub fn run_list(runs: &[&Subject], shards: &[Shard]) -> anyhow::Result<Html> {
-    let mut runs = runs.to_vec();
-    runs.sort_by_key(|subject| Reverse(subject.run.date));
-    let labels = names::among_all(&runs);
-    let row = |(subject, label): (&&Subject, &Vec<String>)| Row::of(subject, label).render().map(Html);
+pub fn run_list(runs: &[&Subject], labels: &[Vec<String>], shards: &[Shard]) -> anyhow::Result<Html> {
+    let mut labelled = Vec::from_iter(runs.iter().copied().zip(labels));
+    labelled.sort_by_key(|(subject, _)| Reverse(subject.run.date));
+    let (runs, labels): (Vec<_>, Vec<_>) = labelled.into_iter().unzip();
+    let row = |(subject, label): (&&Subject, &&Vec<String>)| Row::of(subject, label).render().map(Html);
     let rows = runs.par_iter().zip(&labels).map(row).collect::<askama::Result<Vec<Html>>>()?;
     let keys: Vec<_> = runs.par_iter().zip(&labels).map(|(subject, label)| IndexedRun::of(subject, label)).collect();
     let mut methods = keys.iter().filter(|keys| keys.phase.is_some()).map(|keys| (keys.tool, keys.phase));
@@ -106,20 +110,10 @@ impl<'a> Row<'a> {
             apart: model.into_iter().chain(label).collect::<Vec<_>>().join(" · "),
             hardware: subject.hardware(),
             engine: engine.map(Text::as_str).collect::<Vec<_>>().join(" · "),
-            version: setup.text(key::ENGINE_VERSION).map(|version| without_its_middle(version)),
+            version: setup.text(key::ENGINE_VERSION).map(|version| shortened(version, LONGEST_VERSION)),
             date,
             tool: setup.text(key::TOOL),
             figures: cells.map(figure),
         }
     }
-}
-
-/// A development version can fill three lines. It starts with its release, and ends in its commit or date.
-fn without_its_middle(version: &str) -> String {
-    const KEPT_AT_EACH_END: usize = 10;
-    let letters: Vec<char> = version.chars().collect();
-    if letters.len() <= 2 * KEPT_AT_EACH_END + 1 {
-        return version.into();
-    }
-    letters[..KEPT_AT_EACH_END].iter().chain(&['…']).chain(&letters[letters.len() - KEPT_AT_EACH_END..]).collect()
 }
