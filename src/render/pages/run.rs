@@ -111,7 +111,7 @@ pub fn run(site: &Site, subject: &Subject, targets: Targets, beside: &Beside) ->
         how: formats::tools().find(|known| tool.is_some_and(|tool| tool.as_str() == known.name)).map(|tool| tool.how),
         measurements: Measurements::of(subject),
     };
-    finish_in(String::with_capacity(48 * 1024), &page)
+    finish_in(String::with_capacity(64 * 1024), &page)
 }
 
 /// A matrix of one column has its chart beside it instead.
