@@ -357,11 +357,14 @@ fn fit(all: &Parameters, mut drafts: Vec<Draft>) -> Vec<Label> {
             pieces.iter_mut().for_each(|piece| piece.text = shortened(&piece.text, LONGEST_AMONG_OTHERS));
         }
         while pieces.len() > 1 && length(&pieces) > longest {
+            let has_settings = pieces.iter().any(|piece| piece.axis > SOURCE && !is_main(piece));
             let commonest = pieces.iter().enumerate().max_by_key(|(index, piece)| {
                 let order = if [SOURCE, RUN].contains(&piece.axis) { usize::MAX - index } else { *index };
                 // One long value would take the room of several short ones.
-                let is_long = piece.axis > SOURCE && piece.text.chars().count() > LONGEST / 3;
-                (piece.axis > LOAD, !is_main(piece), is_long && counts[*index] > 1, counts[*index], order)
+                let may_go =
+                    if piece.axis == SOURCE { has_settings } else { piece.axis > SOURCE && counts[*index] > 1 };
+                let is_long = may_go && piece.text.chars().count() > LONGEST / 3;
+                (piece.axis > LOAD, !is_main(piece), is_long, counts[*index], order)
             });
             let index = commonest.map_or(0, |(index, _)| index);
             pieces.remove(index);

@@ -64,6 +64,19 @@ fn long_names_keep_the_word_that_tells_weights_apart() {
 }
 
 #[test]
+fn a_long_folder_name_gives_way_to_a_recorded_setting() {
+    let run = |batch: u32| json!({ "backend": "vulkan_radv", "n_ubatch": batch });
+    let project = folder(&[
+        ("a-campaign-for-top-speed/x", run(4096), 90.0),
+        ("b/x", run(4096), 80.0),
+        ("c/x", run(512), 70.0),
+        ("d/x", run(512), 60.0),
+        ("e/x", with(run(512), json!({ "backend": "cuda" })), 50.0),
+    ]);
+    assert_eq!(names(&project)[..2], ["vulkan_radv · n_ubatch 4096", "vulkan_radv · n_ubatch 4096 · b"]);
+}
+
+#[test]
 fn a_folders_whole_name_says_more_than_scraps_of_it() {
     let project = folder(&[
         ("benchmarks/hip-vs-vulkan-crossover/result", json!({}), 90.0),
