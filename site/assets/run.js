@@ -140,8 +140,8 @@ function obstacleOf(cell, { minSpeed, maxTtft, statistic }, words) {
   const [speed, ttft] = [cell.speed, cell.ttft[statistic]];
   if (cell.status) return cell.status;
   const miss = { isLimit: true, isMiss: true };
-  if (minSpeed !== null && speed && speed.value < minSpeed) return { key: "slow", words: speed.rounded < minSpeed ? speed.miss : speed.narrow, ...miss };
-  if (maxTtft !== null && ttft && ttft.value > maxTtft) return { key: "late", words: ttft.rounded > maxTtft ? ttft.miss : ttft.narrow, ...miss };
+  if (minSpeed !== null && speed && speed.value < minSpeed) return { key: "slow", words: speed.narrow && speed.narrow[0] >= minSpeed ? speed.narrow[1] : speed.miss, ...miss };
+  if (maxTtft !== null && ttft && ttft.value > maxTtft) return { key: "late", words: ttft.narrow && ttft.narrow[0] <= maxTtft ? ttft.narrow[1] : ttft.miss, ...miss };
   const isUnmeasured = (minSpeed !== null && !speed) || (maxTtft !== null && !ttft);
   return isUnmeasured ? { key: "unmeasured", words: words.unmeasured, isLimit: false } : null;
 }

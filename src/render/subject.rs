@@ -62,11 +62,15 @@ impl Subject {
         hardware_name(setup, setup.recorded(key::GPU).map(Text::to_string), setup.get(key::GPUS_PRESENT))
     }
 
+    /// As [`Self::model`], but never the address or placeholder that it was served under.
+    pub(super) fn model_name(&self) -> Option<&str> {
+        let base = || self.run.setup.text(key::BASE_MODEL).map(Text::as_str);
+        self.model().and_then(|name| if ModelName::is_stand_in(name) { base() } else { Some(name) })
+    }
+
     /// What the title begins with: the user's own, or else the model.
     pub(super) fn heading(&self) -> &str {
-        let base = || self.run.setup.text(key::BASE_MODEL).map(Text::as_str);
-        let model = || self.model().and_then(|name| if ModelName::is_stand_in(name) { base() } else { Some(name) });
-        self.run.title.as_deref().or_else(model).unwrap_or_else(|| self.short_name())
+        self.run.title.as_deref().or_else(|| self.model_name()).unwrap_or_else(|| self.short_name())
     }
 
     /// The user's title, or else the name of the file.
@@ -98,7 +102,8 @@ impl Subject {
     pub(super) fn setup_words(&self) -> Vec<String> {
         const MOST_PARAMETERS: usize = 4;
         let setup = &self.run.setup;
-        let displaced = [self.model(), self.hardware.as_deref()].map(|part| part.filter(|_| self.run.title.is_some()));
+        let displaced =
+            [self.model_name(), self.hardware.as_deref()].map(|part| part.filter(|_| self.run.title.is_some()));
         let known = [key::ENGINE, key::ENGINE_VERSION, key::QUANTIZATION].map(|key| setup.text(key).map(Text::as_str));
         // A table in a document has its heading as a parameter, and as its title or variant too.
         let (title, variant) = (self.run.title.as_deref(), self.run.variant.as_deref());

@@ -13,11 +13,12 @@ use rayon::prelude::*;
 pub use spelling::Spellings;
 
 use super::entry::Entry;
-use crate::model::{Setup, Text, key};
+use crate::model::{Param, Setup, Text, key};
 
 pub fn assign(entries: &mut [Entry]) {
     entries.par_iter_mut().for_each(|entry| {
         entry.run.setup.add_launch_flags();
+        drop_idle_rpc(&mut entry.run.setup);
         entry.give_better_names();
     });
     let (models, machines) =
@@ -45,6 +46,17 @@ pub fn assign(entries: &mut [Entry]) {
 /// A draft takes names from the published runs, and gives them none.
 fn published(entries: &[Entry]) -> impl Iterator<Item = &Setup> {
     entries.iter().filter(|entry| !entry.draft).map(|entry| &entry.run.setup)
+}
+
+/// llama-bench lists every backend of its build. Without a remote device, `Vulkan,RPC` is no rival of `Vulkan`.
+fn drop_idle_rpc(setup: &mut Setup) {
+    let is_idle = |param: &&mut Param| param.key() == "rpc_devices" && param.value.text().as_str() == "0";
+    let Some(devices) = setup.iter_mut().find(is_idle) else { return };
+    *devices = devices.clone().described();
+    let others = setup.text(key::BACKEND).map(|all| Vec::from_iter(all.split(',').filter(|it| *it != "RPC")).join(","));
+    if let Some(others) = others.as_deref().and_then(Text::line) {
+        setup.rename(key::BACKEND, others);
+    }
 }
 
 /// Otherwise `Vulkan` from a log and `vulkan` from a file's name would be rivals.

@@ -8,6 +8,7 @@ use super::names::Named;
 use crate::analysis::apart::PLAIN;
 use crate::analysis::lineup::{Group, Lead, Question, Reading, Row, Test};
 use crate::model::{Better, Phase, Status, Tokens, human, key};
+use crate::render::study::percent;
 
 /// A sentence says no more once it is this long.
 const LONGEST: usize = 220;
@@ -261,10 +262,6 @@ fn margin(named: &Named, lead: Lead) -> Option<Sentence> {
         ratio => percent(ratio - 1.0) + " ahead of",
     };
     Some(plain(format!(" That is {lead_over} {}.", named.names(lead.group)[next])))
-}
-
-fn percent(share: f64) -> String {
-    human::count((share * 100.0).round() as u64) + "%"
 }
 
 fn without_figures(named: &Named) -> Sentence {

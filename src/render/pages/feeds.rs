@@ -51,7 +51,12 @@ fn entry((subject, label): (&Subject, Vec<String>)) -> Option<Entry<'_>> {
         let speed = Metric::TOTAL.show_with_unit(cell.value(Metric::TOTAL)?);
         Some(format!("peak {speed} for {}", subject.labels.cell(cell.at)))
     });
-    let parts = [subject.subtitle(), subject.extent()].into_iter().chain(peaks).filter(|part| !part.is_empty());
+    let each = headline.per_request.and_then(|cell| {
+        let speed = Metric::PER_REQUEST.show_with_unit(cell.value(Metric::PER_REQUEST)?);
+        Some(format!("{speed} {}", subject.labels.place_of(cell.at, Metric::PER_REQUEST)))
+    });
+    let parts =
+        [subject.subtitle(), subject.extent()].into_iter().chain(each).chain(peaks).filter(|part| !part.is_empty());
     Some(Entry {
         slug: &subject.slug,
         title: [vec![subject.title()], label].concat().join(" · "),

@@ -101,7 +101,7 @@ impl<'a> Row<'a> {
             headline.peak.or_else(|| failed(false)),
             headline.peak_prefill.or_else(|| failed(true)),
         ];
-        let model = subject.model().filter(|_| subject.run.title.is_some());
+        let model = subject.model_name().filter(|_| subject.run.title.is_some());
         let engine = [key::ENGINE, key::QUANTIZATION].into_iter().filter_map(|key| setup.text(key));
         let date = subject.run.date.map(|date| date.day());
         let label = label.iter().map(String::as_str).filter(|part| ![date.as_deref(), model].contains(&Some(part)));

@@ -92,7 +92,7 @@ fn name_within(subject: &Subject, label: &str, width: i32) -> String {
         let label = format!(" · {label}");
         return shortened(base(subject), (width - FONT.width(&label)).max(LEAST_FOR_MODEL)) + &label;
     }
-    let model = subject.model().filter(|_| subject.run.title.is_some()).unwrap_or(subject.heading());
+    let model = subject.model_name().unwrap_or(subject.heading());
     let with_hardware = subject.hardware().map(|hardware| format!("{model} on {hardware}"));
     with_hardware.filter(|name| FONT.width(name) <= width).unwrap_or_else(|| shortened(model, width))
 }

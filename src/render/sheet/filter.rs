@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Table;
 use crate::analysis::study::Source;
-use crate::model::{Meaning, Param, Role, Value};
+use crate::model::{Meaning, Param, Role, Value, key};
 
 /// A longer value is no choice in a menu.
 const LONGEST_VALUE: usize = 80;
@@ -77,11 +77,15 @@ impl Table {
                     param.shown()
                 }
             };
-            Some(Filter { unit, ..Filter::new(key, param.label(), &values, show)? })
+            // An option of the test, such as its burstiness, is the last thing that a reader asks for.
+            let is_method = param.role() == Role::Test && param.key() != key::WORKLOAD;
+            let place = FIRST.iter().position(|first| *first == key).unwrap_or(FIRST.len());
+            let filter = Filter { unit, ..Filter::new(key, param.label(), &values, show)? };
+            Some(((place, is_method), filter))
         });
-        let mut filters: Vec<Filter> = filters.collect();
-        filters.sort_by_key(|filter| FIRST.iter().position(|key| *key == filter.key).unwrap_or(FIRST.len()));
-        self.filters.extend(filters);
+        let mut filters = Vec::from_iter(filters);
+        filters.sort_by_key(|(order, _)| *order);
+        self.filters.extend(filters.into_iter().map(|(_, filter)| filter));
         self
     }
 }

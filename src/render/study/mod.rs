@@ -26,4 +26,4 @@ pub use site_studies::{GLANCE, SiteStudies, SiteStudy, StudyInputs};
 pub use survey::survey;
 pub(super) use table::tile;
 pub(super) use view::View;
-pub(super) use wording::few;
+pub(super) use wording::{few, percent};

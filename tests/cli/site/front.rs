@@ -100,6 +100,34 @@ fn setups_of_one_file_that_differ_only_in_the_driver_are_named_by_it() {
 }
 
 #[test]
+fn a_build_with_rpc_is_another_backend_only_if_it_uses_a_remote_device() {
+    let row = |backends: &str, gpus: &str, threads: u32, speed: f64| {
+        let row = json!({
+            "build_commit": "1a2b3c4d", "build_number": 6000, "gpu_info": gpus, "backends": backends, "avg_ns": 1,
+            "model_filename": "finch.gguf", "n_prompt": 0, "n_gen": 128, "n_threads": threads, "avg_ts": speed,
+            "stddev_ts": 0.1,
+        });
+        format!("{row}\n")
+    };
+    let project = Project::new();
+    project.write("results/all.jsonl", row("Vulkan", "L4", 4, 50.0) + &row("Vulkan,RPC", "L4", 8, 40.0));
+    assert_eq!(names(&project), ["n_threads 4", "n_threads 8"]);
+    project.write("results/all.jsonl", row("Vulkan,RPC", "L4, RPC[far:50052]", 8, 40.0));
+    assert!(built(&project, "models/finch/").text("#overview").contains("Vulkan,RPC"));
+}
+
+#[test]
+fn models_that_were_served_under_one_address_share_no_history() {
+    let project = Project::new();
+    for (folder, day, speed) in [("Finch-8B-Q4_0", 1, 50.0), ("Finch-8B-Q4_0", 5, 55.0), ("Heron-70B-Q4_0", 9, 5.0)] {
+        let params = json!({ "model": "localhost:8080", "gpu": "L4", "date": format!("2026-03-0{day}") });
+        add(&project, &format!("{folder}/2026-03-0{day}"), params, &[cell(0, 1, speed)]);
+    }
+    let text = built(&project, "history/").text("main");
+    assert!(text.contains("Finch-8B Q4_0 on L4") && text.contains("2 runs") && !text.contains("localhost"), "{text}");
+}
+
+#[test]
 fn workloads_of_one_tool_share_a_row_and_two_tools_are_named() {
     let project = Project::new();
     for (name, model, tool, workload, context) in [

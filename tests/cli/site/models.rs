@@ -224,7 +224,7 @@ fn a_site_of_one_model_opens_as_its_page_does() {
     }
     let front = built(&project, "");
     assert_eq!(front.texts("#overview tbody th"), ["both", "drafted", "tuned", "plain"]);
-    assert_eq!(front.text(".answer"), "Fastest with both: 160.0 tok/s for one user. That is 7% ahead of drafted.");
+    assert_eq!(front.text(".answer"), "Fastest with both: 160.0 tok/s for one user. That is 6.7% ahead of drafted.");
     assert_eq!(front.text(".answer"), page(&project, "models/m/").text(".answer"));
     assert!(front.text(".sub").starts_with("m · 4 runs"));
 }
