@@ -16,6 +16,8 @@ const LONGEST: usize = 48;
 const LONGEST_WITH_LETTER: usize = LONGEST - 6;
 /// Of one part, where the label is too long.
 const LONGEST_AMONG_OTHERS: usize = 24;
+/// Of the name of a GPU or CPU.
+const SHORTEST_PART: usize = 8;
 const BETWEEN: &str = " · ";
 /// For the one that has nothing of what the others add.
 pub const PLAIN: &str = "default";
@@ -349,9 +351,20 @@ fn fit(all: &Parameters, mut drafts: Vec<Draft>) -> Vec<Label> {
         }
         if pieces.is_empty() {
             pieces.extend(draft.pieces.first().cloned());
+        } else if !left_out.is_empty() && pieces.iter().all(|piece| piece.axis == SOURCE) {
+            pieces.insert(0, Piece { axis: LETTER, text: PLAIN.into() });
+        }
+        // Without its CPU, a label would read as that of the usual one.
+        let excess = length(&pieces).saturating_sub(longest);
+        if let Some(part) = pieces.iter_mut().find(|piece| piece.axis > SOURCE && all.tier(piece.axis) == Tier::Part)
+            && let Some(room @ SHORTEST_PART..) = part.text.chars().count().checked_sub(excess)
+        {
+            part.text = shortened(&part.text, room);
         }
         // Then what many have. A folder's words go before a file's, and a minor key before a main one.
-        let count = |piece: &Piece| counts[&(draft.model.as_deref(), piece.axis, piece.text.as_str())];
+        let count = |piece: &Piece| {
+            counts.get(&(draft.model.as_deref(), piece.axis, piece.text.as_str())).copied().unwrap_or(drafts.len())
+        };
         let mut counts: Vec<usize> = pieces.iter().map(count).collect();
         if pieces.len() > 1 && length(&pieces) > longest {
             pieces.iter_mut().for_each(|piece| piece.text = shortened(&piece.text, LONGEST_AMONG_OTHERS));

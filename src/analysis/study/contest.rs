@@ -19,6 +19,8 @@ pub struct Standing {
     pub contests: Vec<Vec<Entrant>>,
     /// The leaders first, then by their wins.
     pub ranks: Vec<Rank>,
+    /// In a finding, the contests in which a setup that it had to leave out beats the best.
+    pub outrun: usize,
 }
 
 /// A valid figure in a contest.
@@ -99,6 +101,7 @@ pub fn hold(space: &Space, axes: &Axes, measures: &[Measure], table: &mut Table)
             phase,
             ranks: ranks(&contests),
             contests,
+            outrun: 0,
         }));
     }
     for runs in rivals {

@@ -103,6 +103,7 @@ fn contests(study: &Study) -> usize {
 fn finding<'a>(space: &Space<'a>, classes: &Classes, keys: &[Axis], all_sets: &[&[usize]]) -> Option<Finding<'a>> {
     let mut sets = Vec::from_iter(all_sets.iter().map(|set| (*set, contested(classes, set, keys[0]))));
     keep_usual_tests(space, classes, &mut sets);
+    drop_partial_variants(classes, keys[0], &mut sets);
     let (all, mut room) = (sets.len(), MOST_CELLS);
     sets.retain(|(set, cells)| {
         let has_room = room > 0;
@@ -150,21 +151,19 @@ fn finding<'a>(space: &Space<'a>, classes: &Classes, keys: &[Axis], all_sets: &[
         ..Plan::default()
     };
     let mut study = Study::of(&plan, sources).ok()?;
-    study.is_outrun = is_outrun(space, &study, keys[0]);
-    if study.is_outrun {
+    count_outrun(space, &mut study, keys[0]);
+    if study.is_outrun() {
         const OUTRUN: &str = "A faster setup is left out, since it differs in more than this. Its model's page has it.";
         study.plan.notes = Some(study.plan.notes.take().map_or(OUTRUN.into(), |notes| format!("{notes} {OUTRUN}")));
     }
     study.tables.iter().any(|(_, verdicts)| !verdicts.standings.is_empty()).then_some(Finding { study, identity })
 }
 
-/// Whether a value of the key that found no partner beats the winners in half of the first answer's contests.
-fn is_outrun(space: &Space, study: &Study, axis: Axis) -> bool {
+/// Tells each standing in how many contests a value of the key that found no partner beats the winners.
+fn count_outrun(space: &Space, study: &mut Study, axis: Axis) {
     fn subject(run: &Run) -> [Option<&str>; 3] {
         [key::BASE_MODEL, key::MACHINE, key::TOOL].map(|key| run.setup.text(key).map(Text::as_str))
     }
-    let first = study.tables.iter().find_map(|(table, verdicts)| Some((table, verdicts.standings.first()?)));
-    let Some((table, standing)) = first else { return false };
     let name = space.key(axis);
     let rivals: HashSet<_> = study.runs().map(|source| source.run.setup.value(name)).collect();
     let is_left_out = |source: &&Source| {
@@ -180,12 +179,45 @@ fn is_outrun(space: &Space, study: &Study, axis: Axis) -> bool {
             }
         }
     }
-    let is_beaten = |winner: &&Entrant| {
-        let entry = &table.slots[&winner.slot].entry;
-        let other = fastest.get(&(subject(study.space.sources[entry.run()].run), entry.cell.at));
-        other.is_some_and(|it| it.value > winner.estimate.value && !it.ties_with(&winner.estimate, Better::Higher))
+    for (table, verdicts) in &mut study.tables {
+        let is_beaten = |winner: &&Entrant| {
+            let entry = &table.slots[&winner.slot].entry;
+            let other = fastest.get(&(subject(study.space.sources[entry.run()].run), entry.cell.at));
+            other.is_some_and(|it| it.value > winner.estimate.value && !it.ties_with(&winner.estimate, Better::Higher))
+        };
+        for standing in &mut verdicts.standings {
+            standing.outrun = standing.contests.iter().map(|entrants| &entrants[0]).filter(is_beaten).count();
+        }
+    }
+}
+
+/// Leaves out a set that repeats another under other file names, with only some of its rivals. It would count one
+/// model twice for those, and they would win by having run more.
+fn drop_partial_variants(classes: &Classes, lead: Axis, sets: &mut Vec<(&[usize], BTreeSet<Position>)>) {
+    let values = |class: &usize| &classes.values[*class][..];
+    let describe = |(set, _): &(&[usize], _)| {
+        let mut shared = common(set.iter().map(values));
+        shared.retain(|(axis, _)| *axis != SOURCE);
+        (shared, BTreeSet::from_iter(set.iter().map(|class| level_in(values(class), lead))))
     };
-    2 * standing.contests.iter().map(|entrants| &entrants[0]).filter(is_beaten).count() >= standing.contests.len()
+    let described = Vec::from_iter(sets.iter().map(describe));
+    let mut by_model = BTreeMap::<Level, Vec<usize>>::new();
+    described
+        .iter()
+        .enumerate()
+        .for_each(|(set, it)| by_model.entry(level_in(&it.0, BASE_MODEL)).or_default().push(set));
+    let is_variant = |set: usize| {
+        let (shared, rivals) = &described[set];
+        by_model[&level_in(shared, BASE_MODEL)].iter().any(|whole| {
+            let (of_whole, all) = &described[*whole];
+            all.len() > rivals.len()
+                && all.is_superset(rivals)
+                && of_whole.iter().all(|value| shared.contains(value))
+                && sets[*whole].1.is_superset(&sets[set].1)
+        })
+    };
+    let mut variants = Vec::from_iter((0..sets.len()).map(is_variant)).into_iter();
+    sets.retain(|_| variants.next() != Some(true));
 }
 
 /// Where one cell was measured with several workloads or output lengths, keeps the sets of the commonest. Otherwise

@@ -27,8 +27,6 @@ pub struct Study<'a> {
     pub tables: Vec<(Table<'a>, Verdicts)>,
     /// How many runs are left out because they measured only prefill.
     pub prefill_only: usize,
-    /// Of a finding: whether a setup that it had to leave out is faster than its winner.
-    pub is_outrun: bool,
 }
 
 impl<'a> Study<'a> {
@@ -80,7 +78,7 @@ impl<'a> Study<'a> {
             (table, verdicts)
         };
         let (tables, prefill_only) = (tables.into_iter().map(judged).collect(), selection.prefill_only);
-        Ok(Self { plan: plan.clone(), space, axes, measures, targets, base, tables, prefill_only, is_outrun: false })
+        Ok(Self { plan: plan.clone(), space, axes, measures, targets, base, tables, prefill_only })
     }
 
     /// The same cells under another plan. Its runs are paired as in a finding only while its axes stay.
@@ -92,6 +90,12 @@ impl<'a> Study<'a> {
             self.space.sources.iter().map(source).collect(),
             if is_same { usize::MAX } else { MOST_CELLS },
         )
+    }
+
+    /// Of a finding: whether a setup that it had to leave out beats the winners in half of its first answer.
+    pub fn is_outrun(&self) -> bool {
+        let first = self.tables.iter().find_map(|(_, verdicts)| verdicts.standings.first());
+        first.is_some_and(|standing| 2 * standing.outrun >= standing.contests.len())
     }
 
     pub fn slots(&self) -> impl Iterator<Item = &Slot<'a>> + Clone {

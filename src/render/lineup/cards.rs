@@ -37,7 +37,7 @@ pub fn cards<'s, 'a: 's>(
     // That smaller weights are faster is no news, and the table shows it.
     let is_news = |study: &Study| study.axes.rivals != [QUANTIZATION] && NARROW * study.runs().count() >= current;
     let keys = |study: &Study| Vec::from_iter(study.axes.rivals.iter().map(|axis| study.space.key(*axis).to_owned()));
-    let broad = findings.filter(|(study, _)| is_news(study) && !study.is_outrun);
+    let broad = findings.filter(|(study, _)| is_news(study) && !study.is_outrun());
     for (study, link) in broad.filter(|(study, _)| topics.insert(keys(study))) {
         let models: BTreeSet<_> = study.runs().map(|source| Topic::Model.name_in(&source.run.setup)).collect();
         let model = models.first().copied().flatten().filter(|_| has_models && models.len() == 1);

@@ -154,10 +154,12 @@ pub fn growth(named: &Named, growing: Growing, root: &str) -> Option<Chart> {
         false if groups.iter().all(|lines| lines.len() == 1) => (String::new(), groups.into_iter().flatten().collect()),
         false => ("each on its best setup".into(), groups.into_iter().filter_map(|it| it.into_iter().next()).collect()),
     };
+    let has_choice =
+        |setup: &Contender| named.rows().filter(|(row, _)| weights(row.setup) == weights(setup)).count() > 1;
     let left_out = (lines.len() > COLOURS).then(|| format!("The fastest {COLOURS} of {} lines.", lines.len()));
     let series = lines.iter().take(COLOURS).map(|(setup, name, points)| {
-        let label = if by_setup { (*name).to_owned() } else { weights(setup) };
-        let label = if label.is_empty() && !by_setup { (*name).to_owned() } else { label };
+        let own = Some(weights(setup)).filter(|own| !by_setup && !own.is_empty());
+        let label = joined([own.as_deref(), Some(*name).filter(|_| own.is_none() || has_choice(setup))]);
         let point = |(x, reading): &(f64, &Reading)| {
             let estimate = reading.valid()?;
             let test = heads::in_sentence(reading.test);

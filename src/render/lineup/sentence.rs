@@ -243,11 +243,17 @@ fn tie(named: &Named, lead: Lead) -> Option<Sentence> {
     let group = &named.lineup.groups[lead.group];
     let stars = group.stars(lead.column).unwrap_or_default();
     let other = (0..stars.len()).find(|row| stars[*row] && *row != group.best);
-    Some(plain(match (lead.tied, other) {
+    let whom = match (lead.tied, other) {
         (..2, _) => return None,
-        (2, Some(row)) => format!(" It ties with {}.", named.names(lead.group)[row]),
-        (tied, _) => format!(" It ties with {}.", human::counted(tied - 1, "other setup")),
-    }))
+        (2, Some(row)) => named.names(lead.group)[row].clone(),
+        (tied, _) => human::counted(tied - 1, "other setup"),
+    };
+    // The setup that stands for those that tie need not have the highest figure.
+    let speed = |row: &Row| row.valid(lead.column).map(|it| human::speed(it.value));
+    let top =
+        speed(&group.rows[0]).filter(|top| stars.first() == Some(&true) && Some(top) != speed(group.best()).as_ref());
+    let top = top.map(|top| format!(", at {}{top}", if lead.tied > 2 { "up to " } else { "" }));
+    Some(plain(format!(" It ties with {whom}{}.", top.unwrap_or_default())))
 }
 
 /// The lead over the next setup for the same weights.
@@ -261,7 +267,9 @@ fn margin(named: &Named, lead: Lead) -> Option<Sentence> {
         ratio @ 2.0.. => format!("{} times as fast as", human::tenths(ratio)),
         ratio => percent(ratio - 1.0) + " ahead of",
     };
-    Some(plain(format!(" That is {lead_over} {}.", named.names(lead.group)[next])))
+    // A name without the usual settings may not say how it differs from the fastest.
+    let whom = if named.usual[lead.group].is_empty() { &named.names(lead.group)[next] } else { "the next setup" };
+    Some(plain(format!(" That is {lead_over} {whom}.")))
 }
 
 fn without_figures(named: &Named) -> Sentence {

@@ -168,6 +168,8 @@ fn add_figures<'r, 'a: 'r>(
     table.columns.push(Column::figure(head));
     let keys = METHOD_KEYS.into_iter().filter(|key| names_test || *key != key::WORKLOAD);
     let methods = Vec::from_iter(keys.map(|key| (key, most_common(readings.clone().filter_map(|it| method(it, key))))));
+    let length = |reading: &Reading| Some(reading.run.run.setup.get(key::OUTPUT_TOKENS)?.0);
+    let usual_length = most_common(readings.clone().filter_map(length)).filter(|_| names_test && !usual.is_prefill());
     for (index, (row, answer)) in table.rows.iter_mut().zip(answers).enumerate() {
         row.tiles.push(answer.map_or(Tile { details: "Not measured".into(), ..Tile::blank() }, |reading| {
             let test = match (names_test, has_context) {
@@ -178,7 +180,10 @@ fn add_figures<'r, 'a: 'r>(
             };
             let others =
                 methods.iter().filter_map(|(key, usual)| method(reading, key).filter(|own| Some(*own) != *usual));
-            marked(tile(index, reading), [test.as_str()].into_iter().chain(others))
+            // A much shorter answer is often only a check that the model runs.
+            let short = length(reading).filter(|own| Some(own.saturating_mul(4)) <= usual_length);
+            let short = short.map(|own| human::counted(own as usize, "output token"));
+            marked(tile(index, reading), [test.as_str()].into_iter().chain(others).chain(short.as_deref()))
         }));
     }
 }
@@ -192,8 +197,8 @@ fn method<'a>(reading: &Reading<'a>, key: &str) -> Option<&'a str> {
     reading.run.run.setup.value(key).map(|value| value.text().as_str())
 }
 
-fn most_common<'v>(values: impl Iterator<Item = &'v str>) -> Option<&'v str> {
-    let mut counts = BTreeMap::<&str, usize>::new();
+fn most_common<V: Ord>(values: impl Iterator<Item = V>) -> Option<V> {
+    let mut counts = BTreeMap::<V, usize>::new();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
     counts.into_iter().max_by_key(|(_, count)| *count).map(|(value, _)| value)
 }

@@ -13,6 +13,8 @@ const LONGEST: usize = 220;
 const LONGEST_NAME: usize = 100;
 /// A row in which the leader is further behind than this is an exception to the answer.
 const FAR_BEHIND: f64 = 0.1;
+/// A smaller lead makes no headline, and nor does one within the winner's own deviation.
+const CLEAR_LEAD: f64 = 0.05;
 
 /// Text, of which the winners' names are bold.
 #[derive(Default, Clone)]
@@ -98,7 +100,7 @@ pub struct Brief {
     pub winners: usize,
     /// Of each contest.
     pub tests: Vec<Test>,
-    /// Whether in a third of the contests, and more than one of several, the best is more than 5% ahead of some rival, and does not tie with it.
+    /// Whether in a third of the contests, and more than one of several, the best has a clear lead over some rival.
     pub is_clear: bool,
 }
 
@@ -252,10 +254,14 @@ impl<'t> Teller<'t> {
     }
 
     /// What follows the opening, the weightiest first. Each has its wordings, the fullest first.
-    fn reservations(&self) -> [Vec<String>; 3] {
+    fn reservations(&self) -> [Vec<String>; 4] {
         let weak_spot = self.weak_spot();
         let other = if weak_spot.is_empty() { self.runner_up().or_else(|| self.widest_lead()) } else { None };
-        [weak_spot, Vec::from_iter(self.failures()), Vec::from_iter(self.outscored().or(other))]
+        let outrun = (self.standing.outrun > 0).then(|| match self.standing.contests.len() {
+            1 => "A setup that differs in more than this is faster.".into(),
+            _ => format!("A setup that differs in more than this is faster {}.", self.rows.count(self.standing.outrun)),
+        });
+        [weak_spot, Vec::from_iter(outrun), Vec::from_iter(self.failures()), Vec::from_iter(self.outscored().or(other))]
     }
 
     fn is_leader(&self, place: &[Level]) -> bool {
@@ -326,9 +332,18 @@ impl<'t> Teller<'t> {
         self.standing.contests.iter().filter(|entrants| has_star(entrants, one) && has_star(entrants, other)).count()
     }
 
+    /// Whether some of the leader's stars are on figures below the best.
+    fn leans_on_ties(&self) -> bool {
+        self.standing.contests.iter().flatten().any(|it| it.is_best && it.share < 1.0 && self.is_leader(&it.place))
+    }
+
     fn widest_lead(&self) -> Option<String> {
         let won = self.standing.contests.iter().filter(|it| !it[1].is_best && self.is_leader(&it[0].place));
-        let next = won.map(|entrants| &entrants[1]).min_by(|a, b| a.share.total_cmp(&b.share))?;
+        let by_share = |a: &&Entrant, b: &&Entrant| a.share.total_cmp(&b.share);
+        let rival = &won.map(|entrants| &entrants[1]).min_by(by_share)?.place;
+        // That rival may be further behind where it is not second.
+        let led = self.standing.contests.iter().filter(|it| self.is_leader(&it[0].place));
+        let next = led.flatten().filter(|entrant| entrant.place == *rival).min_by(by_share)?;
         let lead = match (self.measure.better(), next.share) {
             (Better::Lower, share) => percent(1.0 - share),
             (_, share @ ..=0.5) => format!("{} times", human::tenths(share.recip())),
@@ -347,11 +362,16 @@ impl<'t> Teller<'t> {
             (_, true) => format!("{names} tie {wins}."),
             ([only], false) => format!("Best{}{}.", self.best_figure(only), self.lead(only)),
             _ if count > 1 => format!("Each is best {wins}."),
+            _ if self.leans_on_ties() => format!("Best or tied {wins}."),
             _ => format!("Best {wins}."),
         };
         let second = self.reservations().into_iter().flatten().find(|it| first.len() + it.len() < LONGEST);
         let contests = &self.standing.contests;
-        let has_loser = |entrants: &&Vec<Entrant>| entrants.iter().any(|it| !it.is_best && it.share < 0.95);
+        let has_loser = |entrants: &&Vec<Entrant>| {
+            let best = entrants[0].estimate;
+            let least_lead = (best.noise.unwrap_or(0.0) / best.value).max(CLEAR_LEAD);
+            entrants.iter().any(|it| !it.is_best && it.share < 1.0 - least_lead)
+        };
         let test = |entry: &Entry| Test::of(entry.at, &self.words.space().sources[entry.run()].run.setup);
         Brief {
             topic: format!("{}, for {}", self.words.axes(&axes.rivals), prize(self.measure, self.standing.phase).1),

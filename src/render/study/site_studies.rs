@@ -71,7 +71,7 @@ impl<'a> SiteStudies<'a> {
         }
         let (unasked, spanning) = unasked(settings, sources);
         let holds_most =
-            |first: &SiteStudy| !first.study.is_outrun && 3 * first.study.runs().count() >= 2 * sources.len();
+            |first: &SiteStudy| !first.study.is_outrun() && 3 * first.study.runs().count() >= 2 * sources.len();
         let first_leads = !site_studies.studies.is_empty() || unasked.first().is_some_and(holds_most);
         site_studies.asked = site_studies.studies.len();
         site_studies.studies.extend(unasked);

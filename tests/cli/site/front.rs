@@ -259,3 +259,97 @@ fn a_picked_cell_leads_to_the_setups_that_it_was_picked_from() {
     assert_eq!(links, ["../../runs/b/index.html", "../../compare/index.html?run=b&run=a"]);
     assert_links_hold(&project.files("site"));
 }
+
+fn at_contexts(project: &Project, name: &str, params: Value, speeds: &[f64]) {
+    let cells = Vec::from_iter(speeds.iter().zip([0, 4096, 16384]).map(|(speed, context)| cell(context, 1, *speed)));
+    add(project, name, with(json!({ "model": "finch" }), params), &cells);
+}
+
+#[test]
+fn a_lead_of_up_to_is_the_widest_over_that_rival() {
+    let project = Project::new();
+    for (backend, speeds) in [("cuda", [100.0, 100.0]), ("hip", [80.0, 50.0]), ("sycl", [70.0, 90.0])] {
+        at_contexts(&project, backend, json!({ "backend": backend }), &speeds);
+    }
+    assert_eq!(
+        built(&project, "models/finch/").texts(".findings p"),
+        ["Best at both contexts. It leads hip by up to 2.0 times."]
+    );
+}
+
+#[test]
+fn a_card_says_where_a_setup_that_it_leaves_out_is_faster() {
+    let project = Project::new();
+    at_contexts(&project, "a", json!({ "n_ubatch": 512, "n_batch": 2048 }), &[80.0, 80.0, 80.0]);
+    at_contexts(&project, "b", json!({ "n_ubatch": 2048, "n_batch": 2048 }), &[100.0, 100.0, 100.0]);
+    at_contexts(&project, "c", json!({ "n_ubatch": 4096, "n_batch": 4096 }), &[90.0, 100.0, 120.0]);
+    let expected = "Best at all 3 contexts. A setup that differs in more than this is faster at 1 of 3 contexts.";
+    assert_eq!(built(&project, "models/finch/").texts(".findings p"), [expected]);
+}
+
+#[test]
+fn a_backend_does_not_win_by_having_run_more_variants() {
+    let project = Project::new();
+    for (model, variant) in ["finch", "heron", "robin"].into_iter().flat_map(|it| [(it, ""), (it, "-x"), (it, "-y")]) {
+        let backends = [("rocm6", 80.0), ("rocm7", 90.0), ("vulkan", 100.0)];
+        for (backend, speed) in &backends[..if variant.is_empty() { 3 } else { 2 }] {
+            let params = json!({ "model": model, "backend": backend });
+            add(&project, &format!("{model}-{backend}{variant}"), params, &[cell(0, 1, *speed)]);
+        }
+    }
+    let front = built(&project, "");
+    assert_eq!(front.texts(".findings .card > a"), ["vulkan"]);
+    assert!(front.text(".findings p").starts_with("Best on all 3 models."));
+}
+
+#[test]
+fn a_lead_within_the_winners_own_deviation_gets_no_card() {
+    for (deviation, cards) in [(100.0, 0), (10.0, 1)] {
+        let project = folder(&[("a", json!({ "n_threads": 4 }), 220.0)]);
+        let wild = with(cell(0, 1, 260.0), json!({ "total_stddev": deviation, "total_samples": 5 }));
+        add(&project, "b", json!({ "model": "finch", "n_threads": 10 }), &[wild]);
+        assert_eq!(built(&project, "models/finch/").texts(".findings .card").len(), cards);
+    }
+}
+
+#[test]
+fn a_tie_gives_the_top_figure_where_the_leading_setup_has_another() {
+    let project = folder(&[("a", json!({ "backend": "cuda" }), 100.0)]);
+    add(&project, "b", json!({ "model": "finch", "backend": "hip" }), &[cell(0, 1, 99.0), prefill(512, 900.0)]);
+    let expected = "Fastest with hip: 99.0 tok/s for one user. It ties with cuda, at 100.0.";
+    assert_eq!(built(&project, "models/finch/").text(".answer"), expected);
+}
+
+#[test]
+fn a_long_name_keeps_some_of_an_unusual_cpu() {
+    let run = |cpu: &str, batch: u32| json!({ "gpu": "L4", "cpu": cpu, "most_tokens_in_one_batch_ever": batch });
+    let (usual, other) = ("Acme Plain 100", "Acme Swift Turbo 9000");
+    let runs = [(usual, 2048), (usual, 256), (usual, 1024), (other, 2048), (other, 256)];
+    let project = Project::new();
+    for (place, (cpu, batch)) in runs.into_iter().chain([(usual, 2048)]).enumerate() {
+        at_contexts(&project, &format!("x-run{place}"), run(cpu, batch), &[50.0 + 10.0 * place as f64]);
+    }
+    let names = names(&project);
+    assert_eq!(names.iter().filter(|name| name.contains("9000")).count(), 2, "{names:?}");
+    assert!(names.iter().any(|name| name.contains('…') && name.chars().count() <= 48), "{names:?}");
+}
+
+#[test]
+fn a_figure_from_a_much_shorter_answer_says_so() {
+    let project = Project::new();
+    for (model, output, speed) in [("finch", 16, 200.0), ("heron", 128, 50.0), ("robin", 128, 40.0)] {
+        add(&project, model, json!({ "model": model, "output_tokens": output }), &[cell(0, 1, speed)]);
+    }
+    let rows = built(&project, "models/").rows("#overview tbody tr");
+    assert_eq!(rows, ["finch | 200.0 16 output tokens", "heron | 50.0", "robin | 40.0"]);
+}
+
+#[test]
+fn a_line_names_its_setup_where_its_weights_have_several() {
+    let project = Project::new();
+    at_contexts(&project, "a", json!({ "quantization": "AWQ", "drafting": "mtp" }), &[140.0, 40.0]);
+    at_contexts(&project, "b", json!({ "quantization": "AWQ", "drafting": "plain" }), &[100.0, 95.0]);
+    at_contexts(&project, "c", json!({ "quantization": "FP8", "drafting": "plain" }), &[90.0, 80.0]);
+    let labels = built(&project, "models/finch/").texts("svg.w520 text[font-weight]");
+    assert_eq!(labels, ["FP8", "AWQ · mtp"]);
+}
