@@ -25,6 +25,8 @@ pub struct Entry {
     pub pictures: Vec<Picture>,
     /// Equal for runs that are repeats of each other. Only their figures may give a median.
     pub sitting: usize,
+    /// Whether its file is a file manager's copy of another. It has a page, but no part in any study.
+    pub is_duplicate: bool,
     pub(super) provenance: Provenance,
     pub run: Run,
 }
@@ -89,6 +91,7 @@ impl Entry {
             },
             pictures,
             sitting: 0,
+            is_duplicate: false,
             provenance,
             run,
         }

@@ -7,6 +7,7 @@ mod address;
 mod comparison;
 mod copies;
 mod drafts;
+mod duplicates;
 mod entry;
 mod file;
 mod find;

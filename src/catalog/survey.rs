@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::address::{self, Published};
 use super::copies::Copy;
+use super::duplicates::Duplicates;
 use super::entry::Entry;
 use super::file::{self, ResultFile};
 use super::find::FoundFile;
@@ -106,10 +107,13 @@ impl Catalog {
             waiting.extend(read::pieces(file, parts, self, &mut problems));
         }
 
+        let duplicates = Duplicates::among(self.expected.iter().chain(&files));
+        waiting.retain(|piece| !duplicates.is_false_repeat(piece));
         let mut runs = merge::runs(waiting, &mut problems);
         address::assign(&mut runs, &done.iter().map(|done| done.slug.clone()).collect(), published, &mut problems);
         done.extend(runs.into_iter().map(|run| run.entry));
         done.par_sort_unstable_by(|a, b| a.slug.cmp(&b.slug));
+        done.iter_mut().for_each(|entry| duplicates.mark(entry));
         identity::assign(&mut done);
         self.add_facts(&mut done, &mut problems);
         problems.sort();

@@ -83,7 +83,7 @@ fn missing_hardware(runs: &[Entry]) -> Option<String> {
     })
 }
 
-fn settings(Guess { patterns, joined, doubtful, runs }: &Guess, gap: Option<&str>) -> anyhow::Result<String> {
+fn settings(Guess { patterns, hardware, joined, doubtful, runs }: &Guess, gap: Option<&str>) -> anyhow::Result<String> {
     let mut text = String::from("# Guessed by `speedmatrix init`. Change whatever is wrong.\n\n");
     text += "# Reads parameters from each result's path, without its extension.\n";
     if patterns.patterns.iter().any(|pattern| pattern.contains('|')) {
@@ -93,7 +93,9 @@ fn settings(Guess { patterns, joined, doubtful, runs }: &Guess, gap: Option<&str
     text += patterns.setting().as_deref().unwrap_or("# pattern = \"{model}_{backend}\"\n");
     text += "\n# Files and folders to leave out, as in .gitignore.\n# ignore = [\"scratch/\"]\n";
     text += "\n[site]\n# title = \"Speed tests\"\n# base_url = \"https://example.org/speed/\"\n";
-    if let Some(gap) = gap {
+    if let Some(line) = hardware {
+        writeln!(text, "\n# As the files name it. This table overrides every run.\n[hardware]\n{line}")?;
+    } else if let Some(gap) = gap {
         writeln!(text, "\n# {gap}")?;
         text += "# This table overrides every run. For only some, put it in a speedmatrix.toml in their folder.\n";
         text += "[hardware]\n# gpu = \"RTX 4090\"\n# gpu_count = 1\n# cpu = \"Ryzen 9 7950X\"\n";
@@ -136,7 +138,7 @@ fn commented(text: &str) -> String {
     text.lines().flat_map(|line| ["# ", line, "\n"]).collect()
 }
 
-fn report(Guess { patterns, joined, doubtful, runs }: &Guess, gap: Option<&str>) -> String {
+fn report(Guess { patterns, hardware, joined, doubtful, runs }: &Guess, gap: Option<&str>) -> String {
     let mut lines = vec![format!("Read {}.", human::counted(runs.len(), "run"))];
     lines.extend(patterns.patterns.iter().map(|pattern| format!("Pattern: {pattern}")));
     lines.extend(patterns.captured.iter().map(|captured| format!("  {}", examples(captured))));
@@ -154,6 +156,7 @@ fn report(Guess { patterns, joined, doubtful, runs }: &Guess, gap: Option<&str>)
             human::list(&others[..1])
         )
     }));
+    lines.extend(hardware.iter().map(|line| format!("Hardware: {line}, as the files name it.")));
     lines.extend(gap.map(|gap| format!("Hardware: {gap} State it under [hardware].")));
     lines.join("\n")
 }

@@ -30,7 +30,8 @@ impl Subject {
         let cautions = reasons::cautions(&run, &grid, &labels);
         let (gpu, present) = (run.setup.recorded(key::GPU), run.setup.get(key::GPUS_PRESENT));
         let cards = gpu.zip(present).map(|(gpu, present)| engine::cards_among(gpu, present));
-        let hardware = hardware_name(&run.setup, run.setup.text(key::GPU).map(|gpu| engine::gpu_name(gpu)), cards);
+        let hardware = hardware_name(&run.setup, run.setup.text(key::GPU).map(|gpu| engine::gpu_name(gpu)), cards)
+            .or_else(|| run.setup.text(key::MACHINE).map(Text::to_string));
         Self { slug, name, short_grid: long::shortened(&grid), hardware, labels, cautions, grid, run }
     }
 
@@ -51,7 +52,7 @@ impl Subject {
         Some(last.strip_suffix(".gguf").unwrap_or(last))
     }
 
-    /// `2× RTX 4090 24GB`, or the CPU.
+    /// `2× RTX 4090 24GB`, or else the CPU or the machine's name.
     pub fn hardware(&self) -> Option<String> {
         self.hardware.clone()
     }

@@ -125,6 +125,28 @@ fn paths_that_start_with_a_gpu_name_the_machine() {
 }
 
 #[test]
+fn a_machine_in_some_models_names_leaves_the_others_to_their_paths() {
+    let project = project(&["gfx1151-second-try/night/out", "gfx1151-x/day/out", "other/day/out"]);
+    project.write("results/rtx5090-first/day/out.json", result("rtx5090:Heron-8B", &[cell(0, 1, 90.0)]));
+    assert_eq!(pattern(&init(&project)), "{machine:gfx1151|rtx5090}-*/**");
+}
+
+#[test]
+fn hardware_that_the_files_name_in_one_voice_is_stated() {
+    let written = |lines: [&str; 2]| {
+        let project = project(&["a"]);
+        project.write("results/a.md", lines[0]);
+        project.write("results/b.md", format!("{}\n\n| test | t/s |\n|-|-|\n| tg128 | 40.5 |\n", lines[1]));
+        (init(&project)["hardware"].as_table().unwrap().to_string(), project.read("site/runs/a/index.html"))
+    };
+    let (table, page) = written(["**Hardware:** Kestrel Box 128GB", "- hardware: Kestrel Box 128GB"]);
+    assert_eq!(table, "machine = \"Kestrel Box 128GB\"\n");
+    assert!(!page.contains("hardware not recorded"));
+    assert_eq!(written(["GPU: 2x RTX 4090"; 2]).0, "gpu = \"2x RTX 4090\"\n");
+    assert_eq!(written(["Hardware: Kestrel Box", "Hardware: Merlin Box"]).0, "");
+}
+
+#[test]
 fn missing_hardware_is_named_and_never_invented() {
     let project = project(&["a", "b"]);
     let mut known: serde_json::Value = serde_json::from_str(&project.read("results/a.json")).unwrap();

@@ -1,5 +1,7 @@
 //! One setup, with its speed in every test that it took.
 
+use foldhash::HashMap;
+
 use super::test::Test;
 use super::variants;
 use crate::analysis::study::{self, Entry, Source, Space};
@@ -11,6 +13,8 @@ pub struct Contender<'a> {
     /// Its `base_model`.
     pub model: Option<&'a str>,
     pub quantization: Option<&'a str>,
+    /// Tells apart weights of one model and quantization that differ in size. 0 for the smallest.
+    size_rank: usize,
     pub machine: Option<&'a str>,
     /// Those that its readings come from; never empty.
     pub runs: Vec<&'a Source<'a>>,
@@ -44,6 +48,7 @@ pub fn contenders<'a>(sources: &'a [Source<'a>]) -> Vec<Contender<'a>> {
         Contender {
             model: text(key::BASE_MODEL),
             quantization: text(key::QUANTIZATION),
+            size_rank: 0,
             machine: text(key::MACHINE),
             readings: entries
                 .iter()
@@ -53,12 +58,46 @@ pub fn contenders<'a>(sources: &'a [Source<'a>]) -> Vec<Contender<'a>> {
             variants: Vec::new(),
         }
     };
-    variants::joined(study::setups(&space).into_iter().map(contender).collect())
+    let mut setups = variants::joined(study::setups(&space).into_iter().map(contender).collect());
+    let mut namesakes = HashMap::<_, Vec<_>>::default();
+    setups.iter_mut().for_each(|setup| namesakes.entry(setup.weights()).or_default().push(setup));
+    namesakes.into_values().for_each(|mut setups| rank_sizes(&mut setups));
+    setups
+}
+
+/// One type, such as `Q4_K_M`, is mixed in several ways, and the files then differ in size and in speed.
+fn rank_sizes(setups: &mut [&mut Contender]) {
+    let size = |setup: &Contender| setup.get(key::WEIGHTS_GB).map(f64::from);
+    // The bits of positive numbers sort as the numbers do. Those without a size come last.
+    setups.sort_by_cached_key(|setup| size(setup).map_or(u64::MAX, f64::to_bits));
+    let (mut rank, mut last, mut by_name) = (0, None, HashMap::default());
+    for setup in setups.iter_mut() {
+        let name = setup.param(key::MODEL.0.key).map(|name| name.value.text().as_str());
+        let Some(size) = size(setup) else {
+            setup.size_rank = by_name.get(&name).copied().unwrap_or(0);
+            continue;
+        };
+        rank += usize::from(last.replace(size).is_some_and(|last| size - last > f64::max(0.01 * last, 0.02)));
+        setup.size_rank = rank;
+        by_name.insert(name, rank);
+    }
+    // Where a name says `UD`, that is what tells them apart.
+    let mut names = HashMap::default();
+    names.extend(setups.iter().filter(|_| rank > 0).filter_map(|it| Some((it.size_rank, it.dynamic_quantization()?))));
+    setups
+        .iter_mut()
+        .for_each(|setup| setup.quantization = names.get(&setup.size_rank).copied().or(setup.quantization));
 }
 
 impl<'a> Contender<'a> {
-    pub fn weights(&self) -> (Option<&'a str>, Option<&'a str>) {
-        (self.model, self.quantization)
+    pub fn weights(&self) -> (Option<&'a str>, Option<&'a str>, usize) {
+        (self.model, self.quantization, self.size_rank)
+    }
+
+    /// `UD-Q4_K_M`, if the model's name has that.
+    fn dynamic_quantization(&self) -> Option<&'a str> {
+        let (name, wanted) = (self.param(key::MODEL.0.key)?.value.text(), format!("UD-{}", self.quantization?));
+        name.matches(wanted.as_str()).next()
     }
 
     /// As the first of its runs that records it has it.

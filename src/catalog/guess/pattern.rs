@@ -68,7 +68,7 @@ pub fn of_names(runs: &[Sample]) -> GuessedPatterns {
     GuessedPatterns::of(if patterns.len() <= MOST && 2 * covered > runs.len() { patterns } else { Vec::new() }, runs)
 }
 
-/// Where no file records its hardware, the paths may start with it, and have nothing else in common.
+/// Where no file records other hardware, the paths may start with it, and have nothing else in common.
 pub fn of_machines(runs: &[Sample]) -> GuessedPatterns {
     let (mut machines, mut endings) = (BTreeSet::new(), BTreeSet::new());
     for file in runs.iter().flat_map(|run| &run.files) {
@@ -86,7 +86,10 @@ pub fn of_machines(runs: &[Sample]) -> GuessedPatterns {
     }
     let is_named = |run: &&Sample| run.files.iter().any(|file| machines.iter().any(|name| file.starts_with(name)));
     let are_most_named = 2 * runs.iter().filter(is_named).count() > runs.len();
-    endings.retain(|_| are_most_named && runs.iter().all(|run| run.setup.text(key::MACHINE).is_none()));
+    let agrees = |run: &Sample| {
+        run.setup.text(key::MACHINE).is_none_or(|own| !is_named(&run) || run.files[0].starts_with(own.as_str()))
+    };
+    endings.retain(|_| are_most_named && runs.iter().all(agrees));
     let machine = choice(key::MACHINE.0.key, &Vec::from_iter(machines));
     GuessedPatterns::of(endings.into_iter().map(|ending: String| format!("{machine}{ending}")).collect(), runs)
 }

@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::alike::Alike;
 use super::pattern::GuessedPatterns;
 use super::sample::distinct;
 use crate::catalog::entry::Entry;
@@ -13,8 +12,8 @@ use crate::catalog::open::Catalog;
 use crate::model::{ModelName, Role, key};
 
 /// The published runs, or `None` if the settings do them harm.
-pub fn runs(folder: &Path, patterns: &GuessedPatterns, names: &[Alike], before: &[Entry]) -> Option<Vec<Entry>> {
-    let text = patterns.setting().unwrap_or_default() + &Alike::tables(names);
+pub fn runs(folder: &Path, patterns: &GuessedPatterns, tables: &str, before: &[Entry]) -> Option<Vec<Entry>> {
+    let text = patterns.setting().unwrap_or_default() + tables;
     let (mut runs, _) = with_settings(Catalog::open(folder).ok()?, &text)?.visit(|entry| entry);
     runs.retain(|entry| !entry.draft);
     let keeps_addresses = runs.iter().map(|entry| &entry.slug).eq(before.iter().map(|entry| &entry.slug));

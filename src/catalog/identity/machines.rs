@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::spelling::Spellings;
+use crate::catalog::names::without_extension;
 use crate::model::engine::{GpuName, cpu_name};
-use crate::model::{ModelName, Run, Setup, Status, Text, key};
+use crate::model::{ModelName, Run, Setup, Status, Text, human, key};
 
 pub struct Machines {
     spellings: Spellings,
@@ -30,7 +31,7 @@ impl Machines {
     }
 
     /// A log that failed may end before it lists its GPU. That makes it no run on the CPU, or on another machine.
-    pub fn name_gpu(&self, Run { setup, measurements, .. }: &mut Run) {
+    pub fn name_gpu(&self, Run { setup, measurements, sources, caveats, .. }: &mut Run) {
         if setup.text(key::GPU).is_none() && measurements.iter().all(|it| it.outcome.status() == Status::Failed) {
             let mut gpus = self.spellings.all().filter(|name| !self.named.contains_key(*name));
             let is_stated = setup.text(key::HARDWARE_TYPE).is_some();
@@ -43,7 +44,16 @@ impl Machines {
                 setup.rename(key::GPU, name);
             }
             let are_alike = setup.recorded(key::GPU).is_some_and(|names| !names.contains('+'));
-            setup.derive(key::GPU_COUNT, gpu.count.or(spread_over(setup).filter(|_| are_alike)));
+            let mut spread = spread_over(setup).filter(|_| are_alike && setup.get(key::GPU_COUNT).is_none());
+            let named = spread.and_then(|_| count_in(sources.first()?)).filter(|_| gpu.count.is_none());
+            // The name may tell what was meant and the list what happened, so neither is believed.
+            if let Some((named, found)) = named.zip(spread.take_if(|found| named.is_some_and(|it| it != *found))) {
+                let named = human::counted(named as usize, "GPU");
+                caveats.push(Text::new(&format!(
+                    "The file's name says {named}, but llama-bench found {found}, and by default it uses them all."
+                )));
+            }
+            setup.derive(key::GPU_COUNT, gpu.count.or(spread));
         }
     }
 }
@@ -55,6 +65,21 @@ fn spread_over(setup: &Setup) -> Option<u32> {
         && setup.value("n_gpu_layers")?.number() != Some(0.0)
         && ["tensor_split", "devices"].iter().all(|key| setup.value(key).is_none());
     setup.get(key::GPUS_PRESENT).filter(|_| is_plain)
+}
+
+/// The last number of GPUs that a path gives: `1gpu`, `dual-gpu`, or `single` at the end of a name or a field.
+fn count_in(path: &str) -> Option<u32> {
+    let path = without_extension(path).to_lowercase();
+    path.rsplit('/').flat_map(|name| name.rsplit("__")).find_map(|field| {
+        let before_gpu = field.rsplit_once("gpu").map(|(before, _)| before.trim_end_matches(['-', '_', ' ']));
+        let count = |text: &str, takes_digit: bool| {
+            let word = text.rsplit(['-', '_', ' ']).next()?;
+            let spelt = ["single", "dual", "triple", "quad"].into_iter().zip(1..).find(|(name, _)| *name == word);
+            let digit = || word.trim_end_matches('x').parse().ok().filter(|n| takes_digit && (1..=16).contains(n));
+            spelt.map(|(_, count)| count).or_else(digit)
+        };
+        count(field, false).or_else(|| count(before_gpu?, true))
+    })
 }
 
 pub fn name_machine(setup: &mut Setup) {

@@ -16,6 +16,8 @@ pub struct Models {
     served: HashMap<Text, BTreeSet<String>>,
     /// For `gemma-3-4b`, the `gemma-3-4b-it` that other runs record.
     tuned: HashMap<String, String>,
+    /// For `Qwen3-30B` in a path, the `Qwen3-30B-A3B` that other runs record.
+    sparse: HashMap<String, String>,
     /// What the names of folders say of the weights, for the runs that record no quantization.
     folders: HashMap<String, FolderOfWeights>,
     spellings: Spellings,
@@ -47,6 +49,13 @@ impl Models {
             let untuned = ["it", "instruct", "chat"].iter().find_map(|word| identity.strip_suffix(word));
             models.tuned.extend(untuned.map(|untuned| (untuned.into(), identity.clone())));
         }
+        for name in BTreeSet::from_iter(models.spellings.all()) {
+            let is_size = |rest: &str| rest.strip_suffix(['B', 'b']).is_some_and(|size| size.parse::<f32>().is_ok());
+            let total = name.rsplit_once("-A").or(name.rsplit_once("-a")).filter(|(_, active)| is_size(active));
+            let total = total.map(|(total, _)| ModelName::identity(total));
+            let is_unrecorded = |total: &String| models.spellings.of(total, "").is_empty();
+            models.sparse.extend(total.filter(is_unrecorded).map(|total| (total, ModelName::identity(name))));
+        }
         models
     }
 
@@ -71,7 +80,7 @@ impl Models {
             let only = stands_for.filter(|models| models.len() == 1).and_then(BTreeSet::first);
             let own = only.cloned().unwrap_or_else(|| ModelName::identity(base));
             let is_folder = |tuned: &&String| folders(path).any(|name| ModelName::identity(name) == **tuned);
-            let identity = self.tuned.get(&own).filter(is_folder).unwrap_or(&own);
+            let identity = self.tuned.get(&own).filter(is_folder).or(self.sparse.get(&own)).unwrap_or(&own);
             setup.derive(key::BASE_MODEL, Text::line(self.spellings.of(identity, base)));
         }
         // A better name may have left it out.

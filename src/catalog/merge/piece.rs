@@ -150,6 +150,10 @@ impl<'a> Piece<'a> {
         &self.file.path
     }
 
+    pub fn sources(&self) -> &[Text] {
+        &self.part.run.sources
+    }
+
     /// Whether it may join pieces of other files.
     pub fn merges(&self) -> bool {
         self.merges

@@ -11,6 +11,8 @@ use crate::formats::verdict::judge;
 use crate::model::{Counts, Figures, Load, Measurement, Metric, Outcome, Phase, Statistic, Text, Tokens, human, key};
 
 const NAME: &str = "llama-benchy";
+/// Means of uneven requests agree only roughly, so two figures contradict each other only beyond this factor.
+const SLACK: f64 = 3.0;
 
 pub static FORMAT: Format = Format {
     tool: Some(Tool {
@@ -46,8 +48,12 @@ struct Row {
     response_size: Count,
     is_context_prefill_phase: Flag,
     pp_throughput: Series,
+    pp_req_throughput: Series,
     tg_throughput: Series,
     tg_req_throughput: Series,
+    peak_throughput: Series,
+    ttfr: Series,
+    est_ppt: Series,
     e2e_ttft: Series,
 }
 
@@ -154,14 +160,49 @@ impl Row {
         self.concurrency.nonzero().unwrap_or(1)
     }
 
-    fn shared_figures(&self) -> Figures {
+    /// Whether the first tokens of a long prompt came within the server's bare latency, which leaves `est_ppt` at 0.
+    /// An empty first chunk does that too, but then the tokens come later.
+    fn has_no_prefill_time(&self) -> bool {
+        let is_long = self.depth() + self.prompt_size.0.unwrap_or(0) >= 2048;
+        let is_at_once = self.e2e_ttft.mean.zip(self.ttfr.mean).is_some_and(|(token, chunk)| token < 1.1 * chunk);
+        is_long && is_at_once && self.est_ppt.is_in_file && self.est_ppt.mean.is_none()
+    }
+
+    fn prefill_fault(&self) -> Option<String> {
+        if self.has_no_prefill_time() {
+            return Some("the first tokens came within the server's latency, so no prefill was timed".into());
+        }
+        self.excess(&self.pp_throughput, &self.pp_req_throughput)
+    }
+
+    /// A batch takes at least as long as each of its requests, so its total cannot pass the sum of their speeds.
+    fn excess(&self, total: &Series, each: &Series) -> Option<String> {
+        let (total, each, requests) = (total.mean?, each.mean?, self.requests());
+        (requests > 1 && total > SLACK * f64::from(requests) * each)
+            .then(|| format!("the file gives {total:.2} tok/s in total, but {each:.2} for each of {requests} requests"))
+    }
+
+    fn generation_fault(&self) -> Option<String> {
+        if self.requests() > 1 {
+            return self.excess(&self.tg_throughput, &self.tg_req_throughput);
+        }
+        let total = self.tg_throughput.mean?;
+        // A table has no `pp` row where no prefill was timed. Its time then counts as decode.
+        let lacks_prefill = self.has_no_prefill_time() || (!self.pp_throughput.is_in_file && !self.e2e_ttft.is_in_file);
+        let peak = self.peak_throughput.mean.filter(|peak| lacks_prefill && *peak > SLACK * total.max(1.0))?;
+        Some(format!("no prefill was timed, so it lies in the {total:.2} tok/s, whose best second had {peak:.0}"))
+    }
+
+    fn shared_figures(&self, with_ttft: bool) -> Figures {
         let completed = self.e2e_ttft.count;
         // Failed requests are dropped without a word, but a batch that lost some still has its total.
         let batches = self.pp_throughput.count.max(self.tg_throughput.count).unwrap_or(0);
         let lost = completed.and_then(|completed| (batches * u64::from(self.requests())).checked_sub(completed));
         let mut figures =
             Figures::new(Counts { completed, failed: lost.filter(|lost| *lost > 0), ..Counts::default() });
-        self.e2e_ttft.add_to(&mut figures, Metric::TTFT, self.requests() == 1);
+        if with_ttft {
+            self.e2e_ttft.add_to(&mut figures, Metric::TTFT, self.requests() == 1);
+        }
         figures
     }
 
@@ -169,7 +210,10 @@ impl Row {
         if !self.pp_throughput.is_in_file && !self.e2e_ttft.is_in_file {
             return None;
         }
-        let mut figures = self.shared_figures();
+        if let Some(fault) = self.prefill_fault() {
+            return Some(self.implausible(Phase::Prefill, prompt, &fault));
+        }
+        let mut figures = self.shared_figures(true);
         // For one request the tool times the first chunk, which may be empty and come long before any token.
         let remark = if self.requests() > 1 {
             self.pp_throughput.set_total(&mut figures);
@@ -194,7 +238,11 @@ impl Row {
             return None;
         }
         let is_alone = self.requests() == 1;
-        let mut figures = self.shared_figures();
+        let phase = if is_alone { Phase::Decode } else { Phase::EndToEnd };
+        if let Some(fault) = self.generation_fault() {
+            return Some(self.implausible(phase, context, &fault));
+        }
+        let mut figures = self.shared_figures(is_cached || self.prefill_fault().is_none());
         self.tg_throughput.set_total(&mut figures);
         let has_each = self.tg_req_throughput.mean.is_some() || self.tg_req_throughput.count.is_some();
         let each = if is_alone && !has_each { &self.tg_throughput } else { &self.tg_req_throughput };
@@ -207,7 +255,11 @@ impl Row {
             is_cached.then_some("The context was sent beforehand, so TTFT may cover only the new prompt tokens."),
         ];
         let remarks: Vec<&str> = remarks.into_iter().flatten().collect();
-        Some(self.measurement(if is_alone { Phase::Decode } else { Phase::EndToEnd }, context, figures, &remarks))
+        Some(self.measurement(phase, context, figures, &remarks))
+    }
+
+    fn implausible(&self, phase: Phase, context: Tokens, fault: &str) -> Measurement {
+        Measurement::new(phase, Some(context), Load::AtOnce(self.requests()), Outcome::Implausible(Text::new(fault)))
     }
 
     fn measurement(&self, phase: Phase, context: Tokens, figures: Figures, remarks: &[&str]) -> Measurement {

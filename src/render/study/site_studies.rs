@@ -15,18 +15,19 @@ pub const GLANCE: &str = "At a glance";
 pub struct StudyInputs {
     targets: Targets,
     sitting: usize,
+    is_duplicate: bool,
 }
 
 impl StudyInputs {
     pub fn of(entry: &Entry) -> Self {
         let stated = entry.targets;
         let targets = Targets::new(stated.min_tok_s, stated.max_ttft).with_statistic(stated.statistic);
-        Self { targets, sitting: entry.sitting }
+        Self { targets, sitting: entry.sitting, is_duplicate: entry.is_duplicate }
     }
 
     pub fn source(self, subject: &Subject) -> Source<'_> {
         let name = subject.run.title.as_ref().unwrap_or(&subject.name);
-        let Self { targets, sitting } = self;
+        let Self { targets, sitting, is_duplicate } = self;
         Source {
             slug: &subject.slug,
             name,
@@ -34,7 +35,7 @@ impl StudyInputs {
             grid: &subject.grid,
             targets,
             sitting,
-            only: None,
+            only: is_duplicate.then(Vec::new),
             pairing: None,
         }
     }

@@ -256,3 +256,45 @@ fn repetitions_and_a_range_of_lengths_in_a_name_split_no_setup() {
     let rows = Page::parse(&project.read("site/index.html")).rows("#overview tbody tr");
     assert_eq!(rows[0], "tuned | ★ 30.5 | 900.0 | 700.0");
 }
+
+#[test]
+fn a_count_of_gpus_that_the_name_disputes_is_unknown() {
+    let devices =
+        "ggml_vulkan: 0 = Radeon RX 7900 XTX (radv) | uma: 0\nggml_vulkan: 1 = Radeon RX 7900 XTX (radv) | uma: 0\n";
+    for (name, count) in
+        [("a__single", ""), ("1gpu/a", ""), ("single/a-dual-gpu", "2"), ("a__dual", "2"), ("single-user", "2")]
+    {
+        let project = Project::new();
+        let log = devices.to_owned() + &table("finch 7B Q4_0", "Vulkan", &[("tg128", 30.0)]);
+        project.write(&format!("results/{name}.log"), log).run(&["build"]).exits(0);
+        let front = Page::parse(&project.read("site/index.html")).text("main");
+        assert_eq!(front.contains("2 GPUs") || front.contains("2× "), count == "2", "{name}: {front}");
+        assert_eq!(front.contains("name says 1 GPU, but llama-bench found 2"), count.is_empty(), "{name}: {front}");
+    }
+}
+
+#[test]
+fn weights_of_one_type_but_of_other_sizes_do_not_compete() {
+    let project = Project::new();
+    project.write("results/speedmatrix.toml", "pattern = '{model}__{backend}'");
+    for (name, size, speed) in [
+        ("Heron-8B-Q4_K_M__cuda", "4.50", 80.0),
+        ("Heron-8B-Q4_K_M__sycl", "4.51", 40.0),
+        ("Heron-8B-UD-Q4_K_M__cuda", "4.75", 60.0),
+        ("Heron-8B-UD-Q4_K_M__rocm", "4.75", 54.0),
+    ] {
+        let log = table("heron 8B Q4_K - Medium", "CUDA", &[("tg128", speed)]).replace("3.56", size);
+        project.write(&format!("results/{name}.log"), log);
+    }
+    project.run(&["build"]).exits(0);
+    let rows = Page::parse(&project.read("site/models/heron-8b/index.html")).rows("#overview tbody tr");
+    let plain = ["Q4_K_M 4.8 GB | cuda | ★ 80.0", "Q4_K_M 4.8 GB | sycl | 40.0 2.0× lower"];
+    assert_eq!(rows, [plain, ["UD-Q4_K_M 5.1 GB | cuda | ★ 60.0", "UD-Q4_K_M 5.1 GB | rocm | 54.0 −10%"]].concat());
+}
+
+#[test]
+fn a_path_may_leave_out_the_active_size_of_a_recorded_model() {
+    let project = at_paths(&[("Heron-30B-Q8_0/result", "localhost:8080"), ("b", "Heron-30B-A3B")]);
+    assert_eq!(values(&project, "base_model"), ["Heron-30B-A3B"]);
+    assert_eq!(values(&of_models(&["Heron-30B", "Heron-30B-A3B"]), "base_model").len(), 2);
+}

@@ -123,3 +123,22 @@ fn whole_matrices_with_counters_stay_runs_and_give_a_median() {
     }
     assert_eq!((speeds(&project).len(), figures(&project)), (3, vec!["100".to_owned()]));
 }
+
+#[test]
+fn a_file_managers_copy_is_no_second_setup_and_no_second_sample() {
+    let project = Project::new();
+    let result = |total| crate::merged::served(1024, 4, total).to_string();
+    for name in ["q", "q - Copy", "q copy 2", "q (1)"] {
+        project.write(&format!("results/{name}.json"), result(100.0));
+    }
+    project.write("results/q (2).json", result(120.0)).write("results/q - tuned.json", result(150.0));
+    let rows =
+        project.run(&["study", "results", "--rows", "source", "--metric", "total", "--format", "csv"]).exits(0).rows();
+    let mut found = Vec::from_iter(rows.iter().map(|row| [&row["value"], &row["samples"]].map(String::as_str)));
+    found.sort_unstable();
+    assert_eq!(found, [["110", "2"], ["150", "1"]]);
+    project.run(&["build"]).exits(0);
+    let says_so = |page: &&Vec<u8>| String::from_utf8_lossy(page).contains("This is a copy of q.json");
+    let site = project.files("site/runs");
+    assert_eq!(site.iter().filter(|(path, page)| path.ends_with("/index.html") && says_so(page)).count(), 2);
+}

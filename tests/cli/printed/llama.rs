@@ -157,6 +157,33 @@ fn benchys_csv_and_its_trimmed_table() {
 }
 
 #[test]
+fn benchys_figures_are_withheld_where_their_own_row_contradicts_them() {
+    let table = "| test | t/s (total) | t/s (req) | peak t/s | ttfr (ms) | est_ppt (ms) | e2e_ttft (ms) |\n|-|-|-|-|-|-|-|\n\
+        | pp4000 (c2) | 2000.5 | 1100.5 | | 38000 | 37800 | 38000 |\n| tg64 (c2) | 0.52 | 0.3 | 30 | | | |\n\
+        | pp4000 (c3) | 90000.5 | | | 120 | 0.00 ± 0.00 | 120 |\n| tg64 (c3) | 4.5 | 1.6 | 90 | | | |\n\
+        | pp4000 (c4) | 70000.5 | 60.5 | | 50000 | 49800 | 50000 |\n| tg64 (c4) | 3.5 | 0.1 | 9 | | | |\n\
+        | pp4000 (c5) | 400.5 | | | 3 | 0.00 ± 0.00 | 45000 |\n\
+        | tg64 @ d1000 (c1) | 2.5 | 2.5 | 35 | | | |\n| tg64 @ d2000 (c1) | 30.5 | 30.5 | 35 | | | |\n\
+        | pp4000 @ d4000 (c1) | 100.5 | 100.5 | | 80000 | 79800 | 80000 |\n| tg64 @ d4000 (c1) | 1.5 | 1.5 | 35 | | | |\n";
+    assert_eq!(
+        columns(&rows("a.md", table), &["phase", "context_tokens", "concurrency", "status", "total_tok_s", "ttft_ms"]),
+        [
+            "decode 5000 1 implausible - -",
+            "decode 6000 1 valid 30.5 -",
+            "decode 8000 1 valid 1.5 80000",
+            "end_to_end 4000 2 valid 0.52 38000",
+            "end_to_end 4000 3 valid 4.5 -",
+            "end_to_end 4000 4 implausible - -",
+            "prefill 4000 2 valid 2000.5 38000",
+            "prefill 4000 3 implausible - -",
+            "prefill 4000 4 implausible - -",
+            "prefill 4000 5 valid 400.5 45000",
+            "prefill 8000 1 valid 100 80000",
+        ]
+    );
+}
+
+#[test]
 fn a_row_may_have_lost_its_empty_cells() {
     let table = "test | t/s | ttfr (ms) | e2e_ttft (ms)\n-|-|-|-\npp500 | 2100.5 | 240.0 | 250.0\ntg32 | 50.25 | |\n";
     assert_eq!(speeds(&rows("a.md", table)), ["decode 500 1 50.25", "prefill 500 1 2000"]);

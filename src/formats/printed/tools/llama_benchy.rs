@@ -15,6 +15,12 @@ use crate::formats::printed::unknown::Holds;
 
 const PER_REQUEST: [&str; 2] = ["t/s (req)", "t_s_req_mean"];
 const TTFT: [&str; 3] = ["e2e_ttft (ms)", "e2e_ttft", "e2e_ttft_mean"];
+/// What only serves to check the speeds: each key in the JSON, whether the `pp` row has it, and its columns.
+const CHECKS: [(&str, bool, [&str; 2]); 3] = [
+    ("ttfr", true, ["ttfr (ms)", "ttfr_mean"]),
+    ("est_ppt", true, ["est_ppt (ms)", "est_ppt_mean"]),
+    ("peak_throughput", false, ["peak t/s", "peak_ts_mean"]),
+];
 
 /// Its table may be trimmed down to the columns that llama-bench has too.
 pub fn is_its(found: &FoundGrid) -> bool {
@@ -106,6 +112,10 @@ fn half<'a>(
             name.map(|name| name.strip_suffix("_mean").map_or(format!("{name}_err"), |stem| format!("{stem}_std")));
         let deviation = deviation.or(numbers.figure(row.cell(beside.and_then(|name| grid.column(&[&name]))))?);
         metrics.extend(mean.map(|mean| (key, json!({ "mean": mean, "std": deviation.filter(|std| *std > 0.0) }))));
+    }
+    for (key, _, names) in CHECKS.iter().filter(|(_, of_prefill, _)| *of_prefill == test.prompt.is_some()) {
+        let mean = numbers.spread(row.cell(other(names))).ok().and_then(|(mean, _)| mean);
+        metrics.extend(mean.map(|mean| (*key, json!({ "mean": mean }))));
     }
     let subject = subject_columns(grid).map(|column| row.cell(Some(column))).collect();
     Ok(Benchmark { line: row.line, subject, test, metrics })
