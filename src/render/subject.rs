@@ -30,8 +30,13 @@ impl Subject {
         let cautions = reasons::cautions(&run, &grid, &labels);
         let (gpu, present) = (run.setup.recorded(key::GPU), run.setup.get(key::GPUS_PRESENT));
         let cards = gpu.zip(present).map(|(gpu, present)| engine::cards_among(gpu, present));
+        // The machine of a run that failed may be only that of the runs around it.
+        let machine = match run.measurements.iter().any(|cell| cell.outcome.figures().is_some()) {
+            true => run.setup.text(key::MACHINE),
+            false => run.setup.recorded(key::MACHINE),
+        };
         let hardware = hardware_name(&run.setup, run.setup.text(key::GPU).map(|gpu| engine::gpu_name(gpu)), cards)
-            .or_else(|| run.setup.text(key::MACHINE).map(Text::to_string));
+            .or_else(|| machine.map(Text::to_string));
         Self { slug, name, short_grid: long::shortened(&grid), hardware, labels, cautions, grid, run }
     }
 

@@ -15,7 +15,7 @@ pub const GLANCE: &str = "At a glance";
 pub struct StudyInputs {
     targets: Targets,
     sitting: usize,
-    is_duplicate: bool,
+    pub is_duplicate: bool,
 }
 
 impl StudyInputs {

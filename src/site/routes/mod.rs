@@ -53,8 +53,10 @@ pub fn write(
     let sources: Vec<_> =
         study_inputs.iter().zip(&runs).map(|(study_inputs, run)| study_inputs.source(&run.subject)).collect();
     let subjects: Vec<&Subject> = runs.iter().map(|run| &run.subject).collect();
+    let originals = subjects.iter().zip(&study_inputs).filter(|(_, inputs)| !inputs.is_duplicate);
+    let originals: Vec<&Subject> = originals.map(|(subject, _)| *subject).collect();
     let ((site_studies, links), histories) =
-        rayon::join(|| studies::plan(catalog, &sources, problems), || compare::histories(site, &subjects, output));
+        rayon::join(|| studies::plan(catalog, &sources, problems), || compare::histories(site, &originals, output));
     let histories = histories?;
     let labels = render::badge_labels(&subjects);
     let inputs = runs.iter().zip(&labels).map(|(run, label)| run::Inputs {
