@@ -117,6 +117,8 @@ impl<'c, 'a> Report<'c, 'a> {
         facts.say(dates.max().map_or(String::new(), |newest| format!(" · newest {}", newest.day())));
         if self.setups.iter().all(|setup| setup.machine.is_none()) {
             facts.say(" · hardware not recorded");
+        } else if self.is_of_one_model && self.setups.iter().any(|setup| setup.machine.is_none()) {
+            facts.say(" · some hardware not recorded");
         }
         facts
     }

@@ -141,6 +141,8 @@ pub fn of_model(named: &Named) -> Sentence {
     sentence.say(if lead.rivals > 1 { "Fastest" } else { "Measured" });
     if let Some(machine) = machine {
         sentence.say(" on ").link(Topic::Machine.link(machine), true);
+    } else if row.setup.machine.is_none() && lineup.best_rows().any(|other| other.setup.machine.is_some()) {
+        sentence.say(" on unnamed hardware");
     }
     sentence.say(word).stress(what).say(": ").stress(speed).say(scope);
     let mut further = Sentence::default();

@@ -357,13 +357,13 @@ impl<'t> Teller<'t> {
         let (axes, count) = (&self.words.study.axes, self.leaders.len());
         let names = Answer::default().and_names(&self.names(2), count).text();
         let wins = self.rows.count(self.leaders[0].wins);
+        let or_tied = if self.leans_on_ties() { " or tied" } else { "" };
         let first = match (&self.standing.contests[..], self.is_undecided()) {
             ([only], true) => format!("{names} tie{}.", self.best_figure(only)),
             (_, true) => format!("{names} tie {wins}."),
             ([only], false) => format!("Best{}{}.", self.best_figure(only), self.lead(only)),
-            _ if count > 1 => format!("Each is best {wins}."),
-            _ if self.leans_on_ties() => format!("Best or tied {wins}."),
-            _ => format!("Best {wins}."),
+            _ if count > 1 => format!("Each is best{or_tied} {wins}."),
+            _ => format!("Best{or_tied} {wins}."),
         };
         let second = self.reservations().into_iter().flatten().find(|it| first.len() + it.len() < LONGEST);
         let contests = &self.standing.contests;

@@ -353,3 +353,11 @@ fn a_line_names_its_setup_where_its_weights_have_several() {
     let labels = built(&project, "models/finch/").texts("svg.w520 text[font-weight]");
     assert_eq!(labels, ["FP8", "AWQ · mtp"]);
 }
+
+#[test]
+fn a_figure_from_unnamed_hardware_does_not_pass_for_the_named_machines() {
+    let project = folder(&[("a", json!({ "gpu": "L4" }), 19.5), ("b", json!({}), 20.8)]);
+    let page = built(&project, "models/finch/");
+    assert!(page.text(".answer").starts_with("Fastest on unnamed hardware: 20.8 tok/s"), "{}", page.text(".answer"));
+    assert!(page.text("main").contains("some hardware not recorded"));
+}
