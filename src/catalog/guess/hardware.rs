@@ -7,6 +7,7 @@ use std::path::Path;
 
 use crate::catalog::entry::Entry;
 use crate::catalog::names;
+use crate::formats::decode;
 use crate::model::{Text, key};
 
 /// How far into a file such a line is looked for, in bytes.
@@ -32,12 +33,12 @@ pub fn setting(folder: &Path, runs: &[Entry]) -> Option<String> {
 fn head(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     File::open(path).ok()?.take(HEAD).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into())
+    Some(decode(&bytes).into())
 }
 
 /// As a line of TOML. `None` if the text names several.
 fn stated_in(text: &str) -> Option<String> {
-    let bare = |text| str::trim_matches(text, |c: char| c.is_whitespace() || "*_`#>-\u{feff}".contains(c));
+    let bare = |text| str::trim_matches(text, |c: char| c.is_whitespace() || "*_`#>-".contains(c));
     let labelled = |wanted: &str| {
         let lines = text.lines().filter_map(|line| line.split_once(':'));
         let values = lines.filter(|(label, _)| bare(label).eq_ignore_ascii_case(wanted)).map(|(_, value)| bare(value));

@@ -42,9 +42,9 @@ pub fn cards<'s, 'a: 's>(
         let models: BTreeSet<_> = study.runs().map(|source| Topic::Model.name_in(&source.run.setup)).collect();
         let model = models.first().copied().flatten().filter(|_| has_models && models.len() == 1);
         let start = cards.len();
-        for Brief { topic, winner, detail, winners, tests, is_clear } in Brief::all(study) {
+        for Brief { topic, winner, detail, winners, tests } in Brief::all(study) {
             let interest = match cards.get(start) {
-                _ if !is_clear || !(1..=2).contains(&winners) || winner.chars().count() > LONGEST_NAME => continue,
+                _ if winners > 2 || winner.chars().count() > LONGEST_NAME => continue,
                 _ if winners == 2 => Interest::TwoWinners,
                 Some((_, first)) if first.name == winner => Interest::SameWinner,
                 _ => Interest::Winner,

@@ -1,10 +1,13 @@
 //! The sentences that say what won. They count wins, and name at most two setups each.
 
+mod brief;
+
+pub use brief::Brief;
+
 use super::rows::Rows;
 use super::wording::{Wording, figure, percent};
 use crate::analysis::apart::{Level, shortened};
-use crate::analysis::lineup::Test;
-use crate::analysis::study::{Entrant, Entry, Measure, Rank, Standing, Study, Table, Verdicts};
+use crate::analysis::study::{Entrant, Measure, Rank, Standing, Table, Verdicts};
 use crate::model::{Better, Metric, Phase, Status, human};
 
 /// In characters.
@@ -13,8 +16,6 @@ const LONGEST: usize = 220;
 const LONGEST_NAME: usize = 100;
 /// A row in which the leader is further behind than this is an exception to the answer.
 const FAR_BEHIND: f64 = 0.1;
-/// A smaller lead makes no headline, and nor does one within the winner's own deviation.
-const CLEAR_LEAD: f64 = 0.05;
 
 /// Text, of which the winners' names are bold.
 #[derive(Default, Clone)]
@@ -89,42 +90,6 @@ impl Answer {
     }
 }
 
-/// An answer in parts, for a card.
-pub struct Brief {
-    /// `Backend, for decode`
-    pub topic: String,
-    /// `vulkan`, `a and b`, or `No clear winner`.
-    pub winner: String,
-    pub detail: String,
-    /// How many share the lead; 0 where nothing decides.
-    pub winners: usize,
-    /// Of each contest.
-    pub tests: Vec<Test>,
-    /// Whether in a third of the contests, and more than one of several, the best has a clear lead over some rival.
-    pub is_clear: bool,
-}
-
-impl Brief {
-    /// One for each phase, from the first tab that has it. None if in any of them the best value depends on the row.
-    pub fn all(study: &Study) -> Vec<Self> {
-        let (words, mut phases) = (Wording::of(study), Vec::new());
-        let mut briefs = Vec::new();
-        for (table, verdicts) in &study.tables {
-            for standing in &verdicts.standings {
-                if !phases.contains(&standing.phase) {
-                    phases.push(standing.phase);
-                    let teller = Teller::of(&words, table, standing);
-                    if teller.depends_on_row() {
-                        return Vec::new();
-                    }
-                    briefs.push(teller.brief());
-                }
-            }
-        }
-        briefs
-    }
-}
-
 /// Words one standing.
 struct Teller<'t> {
     words: &'t Wording<'t, 't>,
@@ -164,15 +129,6 @@ impl<'t> Teller<'t> {
     /// Whether all of them lead, and none is ever beaten.
     fn is_undecided(&self) -> bool {
         self.standing.ranks.iter().all(|rank| rank.leads && rank.wins == rank.entered)
-    }
-
-    /// Whether every rival is under half the best in a fifth of the rows, as when two settings must match. A count of
-    /// wins would then recommend a value that can ruin the speed.
-    fn depends_on_row(&self) -> bool {
-        let mut routs = std::collections::BTreeMap::<_, usize>::new();
-        let routed = self.standing.contests.iter().flatten().filter(|entrant| entrant.share < 0.5);
-        routed.for_each(|entrant| *routs.entry(&entrant.place).or_default() += 1);
-        routs.values().filter(|rows| 5 * **rows >= self.standing.contests.len()).count() == self.standing.ranks.len()
     }
 
     /// The first sentence, and shorter ones for where it does not fit.
@@ -332,11 +288,6 @@ impl<'t> Teller<'t> {
         self.standing.contests.iter().filter(|entrants| has_star(entrants, one) && has_star(entrants, other)).count()
     }
 
-    /// Whether some of the leader's stars are on figures below the best.
-    fn leans_on_ties(&self) -> bool {
-        self.standing.contests.iter().flatten().any(|it| it.is_best && it.share < 1.0 && self.is_leader(&it.place))
-    }
-
     fn widest_lead(&self) -> Option<String> {
         let won = self.standing.contests.iter().filter(|it| !it[1].is_best && self.is_leader(&it[0].place));
         let by_share = |a: &&Entrant, b: &&Entrant| a.share.total_cmp(&b.share);
@@ -351,37 +302,6 @@ impl<'t> Teller<'t> {
         };
         (self.leaders.len() == 1 && self.standing.contests.len() > 1 && next.share > 0.0)
             .then(|| format!("It leads {} by up to {lead}.", self.name(&next.place)))
-    }
-
-    fn brief(&self) -> Brief {
-        let (axes, count) = (&self.words.study.axes, self.leaders.len());
-        let names = Answer::default().and_names(&self.names(2), count).text();
-        let wins = self.rows.count(self.leaders[0].wins);
-        let or_tied = if self.leans_on_ties() { " or tied" } else { "" };
-        let first = match (&self.standing.contests[..], self.is_undecided()) {
-            ([only], true) => format!("{names} tie{}.", self.best_figure(only)),
-            (_, true) => format!("{names} tie {wins}."),
-            ([only], false) => format!("Best{}{}.", self.best_figure(only), self.lead(only)),
-            _ if count > 1 => format!("Each is best{or_tied} {wins}."),
-            _ => format!("Best{or_tied} {wins}."),
-        };
-        let second = self.reservations().into_iter().flatten().find(|it| first.len() + it.len() < LONGEST);
-        let contests = &self.standing.contests;
-        let has_loser = |entrants: &&Vec<Entrant>| {
-            let best = entrants[0].estimate;
-            let least_lead = (best.noise.unwrap_or(0.0) / best.value).max(CLEAR_LEAD);
-            entrants.iter().any(|it| !it.is_best && it.share < 1.0 - least_lead)
-        };
-        let test = |entry: &Entry| Test::of(entry.at, &self.words.space().sources[entry.run()].run.setup);
-        Brief {
-            topic: format!("{}, for {}", self.words.axes(&axes.rivals), prize(self.measure, self.standing.phase).1),
-            winner: if self.is_undecided() { "No clear winner".into() } else { names },
-            detail: Vec::from_iter([first].into_iter().chain(second)).join(" "),
-            winners: if self.is_undecided() { 0 } else { count },
-            tests: contests.iter().map(|entrants| test(&self.table.slots[&entrants[0].slot].entry)).collect(),
-            is_clear: contests.iter().filter(has_loser).count()
-                >= contests.len().div_ceil(3).max(2).min(contests.len()),
-        }
     }
 }
 
